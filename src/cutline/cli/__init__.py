@@ -1,0 +1,1 @@
+"""The `cutline` command: each module parses, calls the library and shows the result."""
