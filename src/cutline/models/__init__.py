@@ -1,0 +1,1 @@
+"""Frozen pretrained models, behind small batched interfaces."""

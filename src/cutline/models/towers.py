@@ -1,0 +1,79 @@
+"""The encoder layers that SigLIP and CLIP share, run with less work than their own forward."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+_HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
+
+
+def encode(
+    layers: Sequence[Any], hidden: Tensor, *, causal: bool = False, pooled: Tensor | None = None
+) -> Tensor:
+    """Run the layers. With `pooled` (a position for each row), only that position is returned,
+    and the last layer computes nothing else."""
+    for layer in layers[:-1]:
+        hidden = _layer(layer, hidden, causal, None)
+    return _layer(layers[-1], hidden, causal, pooled)
+
+
+def _layer(layer: Any, hidden: Tensor, causal: bool, pooled: Tensor | None) -> Tensor:
+    attention = layer.self_attn
+    asking = normed = layer.layer_norm1(hidden)
+    places = positions = torch.arange(hidden.shape[1], device=hidden.device)[None]
+    if pooled is not None:
+        rows = torch.arange(len(hidden), device=hidden.device)[:, None]
+        places = pooled[:, None]
+        hidden, asking = hidden[rows, places], normed[rows, places]
+    visible = (positions[:, None] <= places[..., None])[:, None] if causal else None
+    query, key, value = (
+        _linear(projection, source).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
+        for projection, source in (
+            (attention.q_proj, asking),
+            (attention.k_proj, normed),
+            (attention.v_proj, normed),
+        )
+    )
+    mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=visible)
+    hidden = _linear(attention.out_proj, mixed.transpose(1, 2).flatten(2)).add_(hidden)
+    return _feed_forward(layer.mlp, layer.layer_norm2(hidden)).add_(hidden)
+
+
+def pool_patches(head: Any, patches: Tensor) -> Tensor:
+    """SigLIP's attention pooling. Its one query is folded into the weights, so that no patch
+    is projected: PyTorch's own layer takes longer here than the whole tower."""
+    attention = head.attention
+    heads = attention.num_heads
+    to_query, to_key, to_value = attention.in_proj_weight.unflatten(0, (3, heads, -1))
+    query_bias, _, value_bias = attention.in_proj_bias.view(3, heads, -1)
+    query = (to_query @ head.probe.flatten() + query_bias) / attention.head_dim**0.5
+    weights = functional.linear(patches, torch.einsum("hd,hdf->hf", query, to_key)).softmax(1)
+    values = torch.einsum("bhf,hdf->bhd", weights.transpose(1, 2) @ patches, to_value)
+    pooled = _linear(attention.out_proj, (values + value_bias).flatten(1))
+    return pooled + _feed_forward(head.mlp, head.layernorm(pooled))
+
+
+def _feed_forward(mlp: Any, hidden: Tensor) -> Tensor:
+    if mlp.config.hidden_act == "gelu_pytorch_tanh" and _suits_onednn(hidden):
+        return _linear(mlp.fc2, _onednn(mlp.fc1, hidden, "gelu", "tanh"))
+    return _linear(mlp.fc2, mlp.activation_fn(_linear(mlp.fc1, hidden)))
+
+
+def _linear(layer: Any, hidden: Tensor) -> Tensor:
+    output: Tensor = _onednn(layer, hidden) if _suits_onednn(hidden) else layer(hidden)
+    return output
+
+
+def _suits_onednn(hidden: Tensor) -> bool:
+    """oneDNN fuses the activation, and on AMD processors doubles the speed of float32."""
+    return _HAS_ONEDNN and hidden.is_cpu and not torch.is_grad_enabled()
+
+
+def _onednn(layer: Any, hidden: Tensor, activation: str = "none", variant: str = "") -> Tensor:
+    output: Tensor = torch.ops.mkldnn._linear_pointwise(
+        hidden, layer.weight, layer.bias, activation, [], variant
+    )
+    return output
