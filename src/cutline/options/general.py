@@ -21,5 +21,6 @@ class GeneralSettings:
     lm: str | None = option(None, "the language model, by name or folder", metavar="MODEL")
     device: str = option("auto", "cpu, cuda, cuda:1 or mps")
     seed: int = option(0, "the seed of all random choices", low=0, high=2**32 - 1)
+    exact: bool = option(False, "compute in float32, and search as the method was published")
     tags: bool = option(False, "add keywords from the lexicon")
     traced: bool = option(False, "keep every step of the search")

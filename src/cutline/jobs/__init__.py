@@ -1,0 +1,1 @@
+"""Captioning many files: finding and opening images, writing results, resuming."""

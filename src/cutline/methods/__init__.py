@@ -1,0 +1,1 @@
+"""The captioning methods. Each module has `build(options)`, which returns a `Method`."""

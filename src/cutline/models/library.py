@@ -1,0 +1,19 @@
+"""Models by name, loaded once however many captioners use them."""
+
+from functools import lru_cache
+
+from cutline.models.masked import MaskedLM
+from cutline.models.matcher import Matcher
+from cutline.options import Options
+from cutline.options.general import DEFAULT_MASKED_LM
+
+_matcher = lru_cache(maxsize=2)(Matcher)
+_masked_lm = lru_cache(maxsize=2)(MaskedLM)
+
+
+def matcher_for(options: Options) -> Matcher:
+    return _matcher(options.matcher, options.device, options.exact)
+
+
+def masked_lm_for(options: Options, default: str = DEFAULT_MASKED_LM) -> MaskedLM:
+    return _masked_lm(options.lm or default, options.device, options.exact)

@@ -1,0 +1,1 @@
+"""The parts that methods are assembled from: rules, proposals, scores and decoding."""

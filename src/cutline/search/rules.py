@@ -1,0 +1,103 @@
+"""The hard rules that a caption must obey, whichever method wrote it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import product
+from typing import TYPE_CHECKING
+
+from cutline.english.inflection import inflections
+from cutline.english.words import folded, word_lists, words_of
+
+if TYPE_CHECKING:
+    from cutline.options.controls import Controls
+
+Phrase = tuple[str, ...]
+# Words that promise another word, so that no sentence ends on one.
+OPEN_ENDED = frozenset(word_lists("english/closed-classes.txt")["open-ended"])
+
+
+class PhraseSet:
+    """Phrases to look for as whole words, whatever their case, accents or hyphens."""
+
+    def __init__(self, phrases: Iterable[Phrase]):
+        self.phrases = frozenset(phrases)
+        self._lengths = sorted({len(phrase) for phrase in self.phrases})
+
+    def find(self, text: str) -> str | None:
+        parts = folded(text)
+        runs = (parts[at : at + n] for n in self._lengths for at in range(len(parts) - n + 1))
+        return next((" ".join(run) for run in runs if run in self.phrases), None)
+
+
+@cache
+def listed(name: str) -> PhraseSet:
+    """One of the lists in `english/barred.txt`, with plurals."""
+    phrases = map(folded, word_lists("english/barred.txt")[name])
+    return PhraseSet(
+        (*first, form) for *first, last in phrases for form in inflections(last, "noun")
+    )
+
+
+def banned(phrases: Iterable[str]) -> PhraseSet:
+    """Each phrase with its words in every inflection."""
+    from cutline.english.vocabulary import word_family
+
+    found: set[Phrase] = set()
+    for parts in map(folded, phrases):
+        # Inflecting every word of a long phrase would multiply without bound.
+        forms = [
+            word_family(part) if at >= len(parts) - 3 else {part} for at, part in enumerate(parts)
+        ]
+        found.update(product(*forms))
+        found.update(product(word_family(parts[0]), *([part] for part in parts[1:])))
+    return PhraseSet(found)
+
+
+class Rules:
+    def __init__(self, controls: "Controls"):
+        self.required = controls.include
+        self.length = controls.length_range
+        self.template = controls.template_slots
+        lists = [listed("offensive"), banned(controls.ban)]
+        if controls.neutral:
+            lists.append(listed("gendered"))
+        self.barred = PhraseSet(phrase for each in lists for phrase in each.phrases)
+
+    def bars(self, text: str) -> bool:
+        """Whether a word, or a sentence so far, holds something that may not appear."""
+        return self.barred.find(text) is not None
+
+    def missing(self, text: str) -> list[str]:
+        """The required words that the text lacks."""
+        return [word for word in self.required if not _as_given(word).search(text)]
+
+    def allows(self, text: str) -> bool:
+        """Whether a finished caption obeys every hard control."""
+        words = words_of(text)
+        if not words or self.bars(text) or self.missing(text):
+            return False
+        if self.length and not self.length[0] <= len(words) <= self.length[1]:
+            return False
+        if self.length and words[-1].lower() in OPEN_ENDED:
+            return False
+        return not self.template or fits_template(words, self.template)
+
+
+@cache
+def _as_given(word: str) -> re.Pattern[str]:
+    """The word as it was spelt, though it may open the sentence with a capital."""
+    opening = word[0].upper() + word[1:]
+    return re.compile(rf"((?<![\w-]){re.escape(word)}|^{re.escape(opening)})(?![\w-])")
+
+
+def fits_template(words: Sequence[str], slots: Sequence[str]) -> bool:
+    """`_` stands for one word and `...` for any number."""
+    reached = {0}
+    for slot in slots:
+        if slot == "...":
+            reached = set(range(min(reached, default=len(words) + 1), len(words) + 1))
+        else:
+            open_ = (at for at in reached if at < len(words))
+            reached = {at + 1 for at in open_ if slot == "_" or slot.lower() == words[at].lower()}
+    return len(words) in reached
