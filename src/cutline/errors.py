@@ -10,6 +10,13 @@ class CutlineError(Exception):
 class ImageError(CutlineError):
     """One image could not be read or captioned. The others in a job go on."""
 
+    def __init__(self, cause: str, name: str | None = None):
+        super().__init__(cause, name)
+        self.cause, self.name = cause, name
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.cause}" if self.name else self.cause
+
 
 def require_extra(module: str, extra: str) -> None:
     """Say what to install when an optional dependency is absent."""

@@ -1,5 +1,6 @@
 """What a caption must or should be like, and which wishes cannot both be met."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -82,9 +83,9 @@ class Controls:
 
     def settle_controls(self) -> None:
         """Read ban files, and refuse controls that are malformed or contradict each other."""
-        ban = tuple(phrase for given in self.ban for phrase in _ban_phrases(given))
+        ban = dict.fromkeys(phrase for given in self.ban for phrase in _ban_phrases(given))
         include = dict.fromkeys(" ".join(word.split()) for word in self.include)
-        object.__setattr__(self, "ban", ban)
+        object.__setattr__(self, "ban", tuple(ban))
         object.__setattr__(self, "include", tuple(include))
         self._check_texts()
         self._check_words()
@@ -153,13 +154,18 @@ def _contradiction(first: str, second: str, reason: str = "") -> CutlineError:
     return CutlineError(f"{first} contradicts {second}" + (f": {reason}" if reason else ""))
 
 
+def names_a_file(ban: str) -> bool:
+    """Whether a value of `ban` is a file, or looks like one: a mistyped path must not pass."""
+    return bool(re.search(r"[/\\]|\S\.[A-Za-z]{2,4}$", ban)) or os.path.isfile(ban)  # noqa: PTH113
+
+
 def _ban_phrases(given: str) -> list[str]:
-    """A value with a file's extension or a slash is a file; any other is words."""
-    if re.search(r"[/\\]|\S\.[A-Za-z]{2,4}$", given):
+    if names_a_file(given):
+        itself = [given] if given.isalpha() else []  # The word may be meant, not the file.
         try:
             given = Path(given).expanduser().read_text(encoding="utf-8-sig")
         except (OSError, UnicodeError) as error:
             raise CutlineError(f"--ban {given}: cannot read it as a UTF-8 file ({error})") from None
         cells = (cell for line in content_lines(given) for cell in re.split(r"[,;\t]", line))
-        return [cell.strip() for cell in cells if folded(cell)]
+        return itself + [cell.strip() for cell in cells if folded(cell)]
     return [part.strip() for part in given.split(",") if folded(part)] or [given]
