@@ -14,6 +14,7 @@ from cutline.datasets.records import (
     as_split,
     field_roles,
 )
+from cutline.results import Caption
 
 _NEXT_VALUE = re.compile(r"[^\s\ufeff]")
 _CONTAINERS = ("annotations", "images", "results", "captions", "data")
@@ -131,8 +132,8 @@ def _captions(value: Any, known: CaptionRecord) -> Iterator[CaptionRecord]:
             yield from _captions(fields["text"], known)
         if "prediction" in fields:
             yield from _captions(fields["prediction"], known._replace(is_prediction=True))
-    elif isinstance(text := getattr(value, "text", None), str):
-        yield known._replace(text=text)
+    elif isinstance(value, Caption):
+        yield from (known._replace(text=caption.text) for caption in value.ranked)
     else:
         raise ValueError(f"has {'null' if value is None else repr(value)} in place of a caption")
 

@@ -27,6 +27,12 @@ def images_of(records: Iterable[CaptionRecord]) -> dict[str, str | None]:
     return {record.image: record.image_id for record in records}
 
 
+def _folder(name: str) -> str:
+    """The name of the folder that holds the file, if the path gives one."""
+    parent = name.replace("\\", "/").rpartition("/")[0].rpartition("/")[2]
+    return unicodedata.normalize("NFC", parent).casefold().strip(".")
+
+
 def _spellings(name: str) -> Iterator[tuple[str, str]]:
     """Ever looser forms of a name: the path and its tails, the stem, the number."""
     parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
@@ -58,8 +64,10 @@ class ImageIndex:
             (_, path), *looser = _spellings(name)
             spellings = {("path", path), ("path", path.casefold())}
             spellings.update(spelling for spelling in looser if spelling[0] != "path")
-            if image_id is not None:
-                spellings.add(("id" if image_id != name else "bare id", image_id))
+            if image_id in (None, name):
+                spellings.add(("bare id", name))
+            elif image_id:
+                spellings.add(("id", image_id))
             for spelling in spellings:
                 table.setdefault(spelling, []).append(name)
         return table
@@ -68,9 +76,16 @@ class ImageIndex:
         """For each of these images that the index holds, its name in the index."""
         ids = images if isinstance(images, Mapping) else dict.fromkeys(images)
         claims: dict[str, list[tuple[int, str]]] = {}
+        asked_folders, held_folders = set(map(_folder, ids)), set(map(_folder, self._ids))
         for name, image_id in ids.items():
-            if found := self._find(name, image_id):
-                claims.setdefault(found[1], []).append((found[0], name))
+            if not (found := self._find(name, image_id)):
+                continue
+            looseness, target = found
+            ours, theirs = _folder(name), _folder(target)
+            # A folder may have been renamed; but where both sides know it, cats/1 is not dogs/1.
+            is_known = ours in held_folders or theirs in asked_folders
+            if not (ours and theirs and ours != theirs and is_known):
+                claims.setdefault(target, []).append((looseness, name))
         matched = {}
         for target, rivals in claims.items():
             rivals.sort()

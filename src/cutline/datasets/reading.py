@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from cutline.datasets.json_files import parse_json, records_from_json
+from cutline.datasets.json_files import parse_json, records_from_json, records_from_mapping
 from cutline.datasets.matching import files_below, is_image_name
 from cutline.datasets.records import CaptionRecord
 from cutline.datasets.tables import records_from_table
@@ -20,7 +20,22 @@ _SIDECAR_SUFFIXES = (".txt", ".caption")
 
 def read_records(path: PathLike) -> list[CaptionRecord]:
     """Every caption in a file or a sidecar folder, the empty ones and the predictions too."""
-    records = _read(Path(path).expanduser())
+    return _named(_read(Path(path).expanduser()), path)
+
+
+def records_in_memory(captions: object, source: str) -> list[CaptionRecord]:
+    """The same from `{image: caption or captions}`, or from what a JSON file would hold."""
+    with naming(source):
+        if isinstance(captions, Mapping) and not {"annotations", "images"} & captions.keys():
+            records = records_from_mapping(captions)
+        else:
+            records = records_from_json(captions)
+    if not records:
+        raise CutlineError(f"{source}: holds no captions")
+    return _named(records, source)
+
+
+def _named(records: list[CaptionRecord], path: PathLike) -> list[CaptionRecord]:
     if nameless := next((record for record in records if not record.image), None):
         raise CutlineError(
             f"{path}: {nameless.text[:60]!r} names no image; each caption needs a field or "

@@ -13,7 +13,7 @@ def cider_statistics(table: NgramTable) -> Statistics:
     if table.images < 2:
         raise CutlineError(
             "CIDEr needs at least two images: it weighs n-grams by their rarity among the "
-            "images scored, so one image alone always gets 0"
+            "images scored, so one image alone always gets 0; try --metrics BLEU,ROUGE-L"
         )
     image = table.image_of_reference
     similarity = np.zeros(len(image))

@@ -21,13 +21,21 @@ class Counts(NamedTuple):
     kinds: int
     """The number of distinct n-grams in the corpus, and so a bound on `gram`."""
 
+    def split(self, sentences: int) -> tuple["Counts", "Counts"]:
+        """The entries of the first sentences, and those of the rest, numbered from 0 again."""
+        sentence, gram, times, kinds = self
+        cut = np.searchsorted(sentence, sentences)
+        return (
+            Counts(sentence[:cut], gram[:cut], times[:cut], kinds),
+            Counts(sentence[cut:] - sentences, gram[cut:], times[cut:], kinds),
+        )
+
 
 class Overlap(NamedTuple):
     """For one order, the n-grams of the references, set against those of their candidates."""
 
     candidates: Counts
     references: Counts
-    """Its `sentence` counts from the first reference."""
     shared: Integers
     """The entries of `references` whose n-gram the image's candidate has too."""
     partner: Integers
@@ -76,10 +84,8 @@ class NgramTable:
         self.overlaps = [self._overlap(counts) for counts in orders]
 
     def _overlap(self, counts: Counts) -> Overlap:
-        sentence, gram, times, kinds = counts
-        cut = np.searchsorted(sentence, self.images)
-        candidates = Counts(sentence[:cut], gram[:cut], times[:cut], kinds)
-        references = Counts(sentence[cut:] - self.images, gram[cut:], times[cut:], kinds)
+        kinds = counts.kinds
+        candidates, references = counts.split(self.images)
         offered = candidates.sentence * kinds + candidates.gram
         wanted = self.image_of_reference[references.sentence] * kinds + references.gram
         nearest = np.searchsorted(offered, wanted)

@@ -28,19 +28,19 @@ _QUOTES = str.maketrans(
 _PARENTHESES = str.maketrans({"(": "-lrb-", ")": "-rrb-"})
 # Marks that Stanford's tokenizer lets stand inside a word; it deletes other combining marks.
 _MARKS = (
-    r"\xad\u0237-\u024f\u02c2-\u02c5\u02d2-\u02df\u02e5-\u036f\u0370-\u037d\u0384\u0385"
+    r"\xad\u0237-\u024f\u02c2-\u02c5\u02d2-\u02df\u02e5-\u036f\u0370-\u037d\u0384\u0385\u03f6"
     r"\u0483-\u0487\u055a-\u055f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0615-\u061a"
-    r"\u064b-\u065e\u0670\u06d6-\u06ef\u06fa-\u06ff\u0711\u0730-\u074f\u07a6-\u07b1\u07eb-\u07f3"
+    r"\u064b-\u065e\u0670\u06d6-\u06ef\u06fa-\u06ff\u070f\u0711\u0730-\u074f\u07a6-\u07b1\u07eb-\u07f3"
     r"\u0900-\u0903\u093c\u093e-\u094e\u0951-\u0955\u0962\u0963\u0981-\u0983\u09bc-\u09c4"
     r"\u09c7\u09c8\u09cb-\u09cd\u09d7\u09e2\u09e3\u0a01-\u0a03\u0a3c\u0a3e-\u0a4f\u0a81-\u0a83"
     r"\u0abc-\u0acf\u0b82\u0bbe-\u0bc2\u0bc6-\u0bc8\u0bca-\u0bcd\u0c01-\u0c03\u0c3e-\u0c56"
     r"\u0d3e-\u0d44\u0d46-\u0d48\u0e30-\u0e3a\u0e47-\u0e4e\u0eb1-\u0ebc\u0ec8-\u0ecd"
 )
 _SYMBOLS = (
-    r"+%&~^|\\=/<>$¢-©¬®-º¿¡\xd7÷\x80\u0387\u05be\u05c0\u05c3\u05c6\u05f3\u05f4\u0600-\u0603"
+    r"+%&~^|\\=/<>$¢-©¬®-º¿¡\xd7÷\x80\u037e\u0589\u0387\u05be\u05c0\u05c3\u05c6\u05f3\u05f4\u0600-\u0603"
     r"\u0606-\u060c\u0614\u061b\u061e\u061f\u066a\u066d\u06d4\u0700-\u070d\u07f6-\u07f8\u0964\u0965"
     r"\u0e3f\u0e4f\u1fbd\u2016\u2017\u2020-\u2023\u2030-\u2038\u203b\u203e-\u2042\u2044"
-    r"\u207a-\u207f\u208a-\u208e₠₤€\u2100-\u214f\u2153-\u215e\u2190-\u2bff\u3001-\u3006"
+    r"\u207a-\u207f\u208a-\u208e₠₤€\u2100-\u214f\u2153-\u215e\u2190-\u2bff\u3001\u3002"
     r"\u3012\u30fb\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65\uffe0\uffe1\uffe5\uffe6"
     r"()\[\]{}.,;:?!¼-¾"
 )
@@ -101,7 +101,8 @@ def _rules(is_ascii: bool) -> list[tuple[Callable[[str, int], re.Match[str] | No
     name = r"[A-Za-z][A-Za-z0-9_:.\-]*"
     attribute = f"""{name}(?: *= *(?:'[^'\n]*'|"[^"\n]*"))?"""
     tag = rf"<(?:[!?][A-Za-z\-][^>\n]*|{name}(?: +{attribute})* */?|/{name}) *>"
-    address = r'[^ \t\n"<>|()]+[^ \t\n"<>|.!?(){},\-]'
+    address_end = r'[^ \t\n"<>|.!?(){},\-]'
+    address = rf'[^ \t\n"<>|()]+{address_end}'
     mailbox = r'[^ \t\n"<>|(){}\xa0'
     eye = r"[\^x=~<>\-']"
     closing = rf"(?:{abbreviations.MAY_END_SENTENCE})\."
@@ -123,7 +124,7 @@ def _rules(is_ascii: bool) -> list[tuple[Callable[[str, int], re.Match[str] | No
         (f"({letter}+[aeiouyAEIOUY]{any_apostrophe}[aeiouA-Z]{letter}*)", _as_typed),
         (f"((?i:{abbreviations.CONTRACTED}|o{any_apostrophe}o))", _as_typed),
         (f"([yY]{apostrophe}){letter}", _as_typed),
-        (f"((?i:https?)://{address})", _as_typed),
+        (rf'((?i:https?)://[^ \t\n"<>|(){{}}]+{address_end})', _as_typed),
         (rf'((?i:www)\.(?:[^ \t\n"<>|.!?(){{}},]+\.)+[a-zA-Z]{{2,4}}(?:/{address})?)', _as_typed),
         (rf"""((?:[^ \t\n"`'|!(){{}},-_$]+\.)+(?i:com|net|org|edu)(?:/{address})?)""", _as_typed),
         (rf"((?:<|&lt;)?[a-zA-Z0-9]{mailbox}]*@(?:{mailbox}.]+\.)*{mailbox}.]+>?)", _as_typed),
