@@ -1,0 +1,1 @@
+"""What captions are made from: sentences, a lexicon, their vectors, and retrieval."""
