@@ -11,7 +11,7 @@ Role = Literal["image", "id", "text", "prediction", "split", "sentiment"]
 # For each role, the names that files use, most telling first, without case or separators.
 _FIELD_NAMES: dict[Role, str] = {
     "image": "filename imagename imagepath imagefile imagefilename image imgname imgpath img "
-    "path filepath file photo picture source name imageurl url",
+    "path filepath file photo picture imageurl name url",
     "id": "cocoid imageid imgid photoid id key",
     "text": "caption captions sentences references reference refs regions raw text phrase "
     "sentence comment description alttext alt",
@@ -19,6 +19,8 @@ _FIELD_NAMES: dict[Role, str] = {
     "split": "split",
     "sentiment": "sentiment",
 }
+# Beside an id, these may name something else, such as the system that wrote the caption.
+_VAGUE_NAMES = ("name", "url")
 _SENTIMENTS: dict[str, Sentiment] = {
     **dict.fromkeys(("1", "1.0", "pos", "positive"), "positive"),
     **dict.fromkeys(("0", "0.0", "-1", "-1.0", "neg", "negative"), "negative"),
@@ -58,6 +60,8 @@ def field_roles(names: tuple[str, ...]) -> dict[Role, list[int]]:
         spelled = unnumbered if role in ("text", "prediction") else plain
         if best := next((name for name in known.split() if name in spelled), None):
             roles[role] = [place for place, name in enumerate(spelled) if name == best]
+    if "id" in roles and "image" in roles and plain[roles["image"][0]] in _VAGUE_NAMES:
+        del roles["image"]
     return roles
 
 

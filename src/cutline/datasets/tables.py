@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from cutline.datasets.matching import IMAGE_SUFFIX
 from cutline.datasets.records import (
@@ -16,70 +17,86 @@ from cutline.datasets.records import (
 
 Columns = dict[Role, list[int]]
 
-_SEPARATORS = "\t,;|"
 _TITLE_LINES = 30
-_TOKEN_LINE = re.compile(r"\s*([^\t,;|]+?\.\w+)#\d+(?:[\t,;| ]|$)(.*)")
-_NAMED_ROW = re.compile(rf'\s*"?[^\t,;|]*?{IMAGE_SUFFIX}"?(?: *([\t,;|])|( ))', re.IGNORECASE)
+_NAMED_ROW = re.compile(
+    rf'\s*+"?[^\t,;|]*?{IMAGE_SUFFIX}(?:#\d+)?"?(?: *([\t,;|])|( ))', re.IGNORECASE
+)
 _NUMBERED_ROW = re.compile(r'\s*"?\d+"? *([\t,;|])')
+# The apostrophe with which careful writers, Cutline among them, keep a cell from being a formula.
+_FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")
+_CAPTION_NUMBER = re.compile(r"(\.\w+)#\d+$")
+
+
+class _Layout(NamedTuple):
+    start: int
+    """The first line after the titles and the header."""
+    separator: str
+    columns: Columns
+    width: int
 
 
 def records_from_table(text: str, *, is_table: bool) -> list[CaptionRecord]:
     """The captions in a text file. Unless `is_table`, it may be one sentence a line."""
     # Not splitlines(): it also breaks at characters that a caption may hold.
     lines = text.split("\n")
-    for place, line in enumerate(lines[:_TITLE_LINES]):
-        if header := _header(line, alone=False):
-            return list(_records(lines, place + 1, *header))
-        if _TOKEN_LINE.match(line):
-            return list(_token_records(lines, place))
-        if separator := _headless_separator(lines, place, is_table):
-            columns, width = _headless_columns(line, separator)
-            return list(_records(lines, place, separator, columns, width))
-    for place, line in enumerate(lines[: _TITLE_LINES if is_table else 1]):
-        if header := _header(line, alone=True):
-            return list(_records(lines, place + 1, *header))
+    if layout := _layout(lines, is_table):
+        return list(_records(lines, *layout))
     return [CaptionRecord("", line.strip()) for line in lines if line.strip()]
 
 
-def _header(line: str, *, alone: bool) -> tuple[str, Columns, int] | None:
-    """Read the line as a header that names the captions and, unless `alone`, the images."""
-    splits = (
-        (mark, [cell.strip(' "') for cell in line.split(mark)])
-        for mark in (_SEPARATORS if any(mark in line for mark in _SEPARATORS) else ",")
-    )
-    for separator, cells in sorted(splits, key=lambda split: -len(split[1])):
-        columns = field_roles(tuple(cells))
-        has_text = "text" in columns or "prediction" in columns
-        if has_text and (alone or "image" in columns or "id" in columns):
-            return separator, columns, len(cells)
-    return None
+def _layout(lines: list[str], is_table: bool) -> _Layout | None:
+    text_header = None
+    for place, line in enumerate(lines[:_TITLE_LINES]):
+        # In a list of sentences, one line may look like a header or a row by chance.
+        sample = [each for each in lines[place : place + _TITLE_LINES] if each.strip()]
+        header = _header(lines, place, max(",\t;|", key=line.count))
+        if {"text", "prediction"} & header.columns.keys():
+            if not {"image", "id"} & header.columns.keys():
+                text_header = text_header or (header if is_table or not place else None)
+            elif is_table or _most([header.separator in each for each in sample]):
+                return header
+            continue
+        separator = _row_separator(line, is_table and not text_header)
+        if separator and (is_table or _most([_starts_row(each, separator) for each in sample])):
+            return _layout_from_row(lines, place, separator)
+    return text_header
 
 
-def _headless_separator(lines: list[str], place: int, is_table: bool) -> str | None:
-    if named := _NAMED_ROW.match(lines[place]):
-        is_bare_name = named[1] or " " not in named[0].strip()
-        return (named[1] or named[2]) if is_bare_name else None
-    numbered = _NUMBERED_ROW.match(lines[place])
+def _most(answers: list[bool]) -> bool:
+    return 2 * sum(answers) > len(answers)
+
+
+def _header(lines: list[str], place: int, separator: str) -> _Layout:
+    cells = tuple(lines[place].split(separator))
+    return _Layout(place + 1, separator, field_roles(cells), len(cells))
+
+
+def _row_separator(line: str, is_table: bool) -> str | None:
+    """The mark after the image's name or id, if the line starts with one."""
+    if named := _NAMED_ROW.match(line):
+        return named[1] or (None if " " in named[0].strip() else " ")
+    numbered = _NUMBERED_ROW.match(line)
     # In a list of sentences, "1,000 people march" is no row.
-    if not numbered or not (is_table or numbered[1] == "\t"):
-        return None
-    is_under_text_header = any(_header(line, alone=True) for line in lines[:place])
-    return None if is_under_text_header else numbered[1]
+    return numbered[1] if numbered and (is_table or numbered[1] == "\t") else None
 
 
-def _headless_columns(line: str, separator: str) -> tuple[Columns, int]:
-    cells = line.split(separator)
-    has_caption_number = separator != " " and len(cells) > 2 and cells[1].strip(' "').isdigit()
-    text = 2 if has_caption_number else 1
-    return {"image": [0], "text": [text]}, text + 1
-
-
-def _token_records(lines: list[str], start: int) -> Iterator[CaptionRecord]:
-    for number, line in enumerate(lines[start:], start + 1):
-        if match := _TOKEN_LINE.match(line):
-            yield CaptionRecord(match[1], match[2].strip())
-        elif line.strip() and not line.startswith("#"):
-            raise ValueError(f"line {number} does not start with NAME#NUMBER as the others do")
+def _layout_from_row(lines: list[str], place: int, separator: str) -> _Layout:
+    """The columns where rows start with an image, under a header only partly known, or none."""
+    cells = next(_rows(lines, place, separator))[1]
+    above = _header(lines, max(place - 1, 0), separator)
+    if place and separator != " " and above.columns and above.width > 1:
+        if "text" in above.columns:
+            return above._replace(columns={**above.columns, "image": [0]})
+        is_clear = above.width == 2 and [1] not in above.columns.values()
+        text = 1
+    else:
+        text = 2 if separator != " " and len(cells) > 2 and cells[1].strip().isdigit() else 1
+        is_clear = separator != "\t" or not "".join(cells[text + 1 :]).strip()
+    if not is_clear:
+        raise ValueError(
+            "cannot tell which column holds the captions; name it caption in a header line"
+        )
+    return _Layout(place, separator, {"image": [0], "text": [text]}, text + 1)
 
 
 def _rows(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -102,8 +119,7 @@ def _rows(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, l
 
 
 def _starts_row(line: str, separator: str) -> bool:
-    match = _NAMED_ROW.match(line) or (separator == "\t" and _NUMBERED_ROW.match(line))
-    return bool(match and match[1] == separator)
+    return _row_separator(line, False) == separator
 
 
 def _records(
@@ -120,9 +136,11 @@ def _records(
         if line.startswith("# ") and not _starts_row(line, separator):
             continue
         cells = _fitted(cells, number, separator, width, [place for place, _ in texts])
+        if "'" in line:
+            cells = [_FORMULA_GUARD.sub("", cell) for cell in cells]
         field = {role: cells[places[0]] for role, places in columns.items()}
         image_id = as_name(field.get("id"))
-        image = as_name(field.get("image")) or image_id
+        image = as_name(_CAPTION_NUMBER.sub(r"\1", field.get("image", "").strip())) or image_id
         if not image and ("image" in columns or "id" in columns):
             raise ValueError(f"line {number} has a caption but names no image")
         about = as_split(field.get("split")), as_sentiment(field.get("sentiment")), image_id

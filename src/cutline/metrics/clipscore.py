@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from cutline.errors import ImageError
 from cutline.jobs.images import open_image
 from cutline.metrics.statistics import Statistics, divide, mean
 from cutline.models.matcher import Matcher
@@ -37,13 +36,8 @@ class ClipScorer:
                 bar.update(len(pixels))
 
     def _pixels(self, file: Path) -> Tensor:
-        try:
-            # At full size: shrinking a JPEG as it is read would move the score.
-            return self._matcher.prepare(open_image(file))
-        except ImageError as error:
-            raise ImageError(
-                str(error) if file.name in str(error) else f"{file}: {error}"
-            ) from None
+        # At full size: shrinking a JPEG as it is read would move the score.
+        return self._matcher.prepare(open_image(file))
 
     def statistics(
         self, captions: Sequence[str], references: Sequence[Sequence[str]]

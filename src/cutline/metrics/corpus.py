@@ -12,7 +12,7 @@ from cutline.datasets.reading import PathLike, records_in_memory
 from cutline.errors import CutlineError
 from cutline.metrics.ngrams import NgramTable
 from cutline.metrics.settings import NEED_REFERENCES, EvaluationSettings
-from cutline.metrics.tokenizer import tokenize_all, tokenize_groups
+from cutline.metrics.tokenizer import MAX_WORD_LENGTH, check_length, tokenize_all, tokenize_groups
 
 Captions = PathLike | Mapping[Any, Any] | Sequence[Mapping[str, Any]]
 """A file, a sidecar folder, `{image: caption or captions}`, or rows as a JSON file holds them."""
@@ -64,7 +64,7 @@ def load_corpora(
     by_key = []
     for source, records in loaded:
         groups: dict[str, list[CaptionRecord]] = {}
-        for record in _predictions(records):
+        for record in _in_mood(source, _predictions(records), settings.sentiment):
             groups.setdefault(record.image, []).append(record)
         matched = index.match(images_of(group[0] for group in groups.values()))
         if truth:
@@ -87,12 +87,26 @@ def load_corpora(
 
 def _load(captions: Captions, name: str) -> tuple[str, list[CaptionRecord]]:
     if isinstance(captions, str | os.PathLike):
-        return str(captions), read_records(captions)
-    return name, records_in_memory(captions, name)
+        source, records = str(captions), read_records(captions)
+    else:
+        source, records = name, records_in_memory(captions, name)
+    for record in records:
+        if len(record.text) > MAX_WORD_LENGTH:
+            check_length(record.text, f"{source}, {record.image}")
+    return source, records
 
 
 def _predictions(records: list[CaptionRecord]) -> list[CaptionRecord]:
     return [record for record in records if record.is_prediction] or records
+
+
+def _in_mood(source: str, records: list[CaptionRecord], mood: str | None) -> list[CaptionRecord]:
+    """Of a file whose captions are labelled with moods, those with the mood asked for."""
+    if not (mood and any(record.sentiment for record in records)):
+        return records
+    if not (chosen := [record for record in records if record.sentiment == mood]):
+        raise CutlineError(f"{source}: none of its captions is labelled {mood}")
+    return chosen
 
 
 def _references(
@@ -111,9 +125,8 @@ def _references(
             raise CutlineError(f"{needing[0]} needs references: give them with --references")
         return "", []
     records = [record for record in records if not record.is_prediction] or records
-    if settings.sentiment and any(record.sentiment for record in records):
-        records = [record for record in records if record.sentiment == settings.sentiment]
-        source += f" ({settings.sentiment} captions)"
+    if len(in_mood := _in_mood(source, records, settings.sentiment)) < len(records):
+        source, records = f"{source} ({settings.sentiment} captions)", in_mood
     if not (records := [record for record in records if record.text]):
         raise CutlineError(f"{source}: holds no references that are not empty")
     return source, records

@@ -45,7 +45,7 @@ class Overlap(NamedTuple):
 def distinct(values: Integers) -> Integers:
     """The values in order, each once. Sorting is several times as fast as `np.unique`'s hash."""
     ordered = np.sort(values)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return np.compress(np.diff(ordered, prepend=-1) != 0, ordered)
 
 
 def count_ngrams(sentences: Sequence[str]) -> tuple[Integers, list[Counts]]:

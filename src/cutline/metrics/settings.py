@@ -49,7 +49,7 @@ class EvaluationSettings:
     synonyms: str | None = option(None, "CHAIR's object words, a line a class", metavar="FILE")
     sentiment: str | None = option(
         None,
-        "the mood the captions should have; references labelled with the other are left out",
+        "the mood the captions should have; those labelled otherwise are left out",
         choices=("positive", "negative"),
     )
     skip_unmatched: bool = option(False, "leave out results that have no reference")

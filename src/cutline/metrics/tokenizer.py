@@ -27,10 +27,15 @@ class _Words(dict[str, str]):
 
 
 def _tokenized(text: str, following: str) -> str:
-    if len(text) > MAX_WORD_LENGTH and max(map(len, text.split(" "))) > MAX_WORD_LENGTH:
-        raise CutlineError(f"{text[:40]!r}... has over {MAX_WORD_LENGTH:,} characters in one word")
     tokens = (token.lower() for token in treebank_tokens(text, following))
     return " ".join([token for token in tokens if token not in _PUNCTUATION])
+
+
+def check_length(caption: str, source: str) -> None:
+    if len(caption) > MAX_CAPTION_LENGTH:
+        raise CutlineError(f"{source}: a caption is over {MAX_CAPTION_LENGTH:,} characters long")
+    if any(len(word) > MAX_WORD_LENGTH for word in caption.split()):
+        raise CutlineError(f"{source}: a word is over {MAX_WORD_LENGTH:,} characters long")
 
 
 def tokenize_all(captions: Sequence[str]) -> list[str]:
@@ -43,14 +48,13 @@ def tokenize_all(captions: Sequence[str]) -> list[str]:
     tokens_of = _Words().__getitem__
     tokenized = []
     for place, line in enumerate(lines):
-        if len(line) > MAX_CAPTION_LENGTH:
-            raise CutlineError(f"{line[:40]!r}... is over {MAX_CAPTION_LENGTH:,} characters long")
-        words = line.split(" ")
+        if len(line) > MAX_WORD_LENGTH:
+            check_length(line, repr(line[:40]))
         if _REACHES_ON.search(line) or _OPEN_END.search(line.rstrip()[-5:]):
             following = "".join("\n" + later[:40] for later in lines[place + 1 : place + 4])
             tokenized.append(_tokenized(line, following or "\n"))
         else:
-            tokenized.append(" ".join(filter(None, map(tokens_of, words))))
+            tokenized.append(" ".join(filter(None, map(tokens_of, line.split(" ")))))
     return tokenized
 
 
