@@ -29,7 +29,7 @@ def given_options(args: argparse.Namespace, options: type) -> dict[str, Any]:
 def _parsing(declared: Declaration) -> dict[str, Any]:
     text = declared.help.replace("%", "%%")
     if declared.kind is bool:
-        action = argparse.BooleanOptionalAction if declared.default else "store_true"
+        action = "store_true" if declared.default is False else argparse.BooleanOptionalAction
         return {"action": action, "help": text}
     if declared.default not in (None, ()):
         text += f" (default: {declared.default})"
