@@ -1,4 +1,5 @@
 import json
+import math
 import random
 import subprocess
 import sys
@@ -24,7 +25,7 @@ def test_a_subset_is_scored_on_that_subset():
     assert list(scores) == DEFAULTS
     assert scores == evaluate(RESULTS, dict(list(REFERENCES.items())[:2]))
     assert scores.per_image["139"]["ROUGE-L"] == 100
-    assert scores.notes == ["scored on 2 of the 3 images that have references"]
+    assert "scored on 2 of the 3 images that have references" in scores.notes
 
 
 @pytest.mark.parametrize("odd", ["", "a\nb\r\nc\u2028d\x85e\x0c", "a ||| b", "é😀\ud83d", "..."])
@@ -69,7 +70,7 @@ def test_unmatched_results_can_be_left_out():
     assert "images with no reference, left out: 1" in scores.notes
 
 
-def test_intervals_and_p_values_agree_with_normal_theory():
+def test_intervals_and_p_values_agree_with_theory():
     draw = random.Random(0)
     references = dict.fromkeys(range(600), "yes")
     first = {image: draw.choice(["yes", "no"]) for image in references}
@@ -81,11 +82,22 @@ def test_intervals_and_p_values_agree_with_normal_theory():
     gap = comparison.differences["second"]["ROUGE-L"]
     assert gap.difference == pytest.approx(gaps.mean())
     assert gap.interval == pytest.approx(gaps.mean() + np.array([-1.96, 1.96]) * error, abs=0.25)
-    normal = np.abs(np.random.default_rng(0).normal(0, error, 100_000))
-    assert gap.p_value == pytest.approx(np.mean(normal >= abs(gaps.mean())), abs=0.07)
+    wins, changed = int(np.sum(gaps > 0)), int(np.sum(gaps != 0))
+    as_far = [k for k in range(changed + 1) if abs(2 * k - changed) >= abs(2 * wins - changed)]
+    sign_test = sum(math.comb(changed, k) for k in as_far) / 2**changed
+    assert gap.p_value == pytest.approx(sign_test, abs=0.025)
     assert comparison.differences["same"]["ROUGE-L"] == (0, (0, 0), 1)
     low, high = comparison.evaluations["first"].intervals["ROUGE-L"]
     assert high - low == pytest.approx(2 * 1.96 * 50 / np.sqrt(600), rel=0.1)
+
+
+def test_two_images_cannot_give_a_small_p_value():
+    systems = {
+        "worse": {139: "A dog.", 285: "A bed."},
+        "better": {139: "A brown dog.", 285: "Two cats sleep."},
+    }
+    differences = compare(systems, REFERENCES, metrics="BLEU-1,METEOR,CIDEr").differences["better"]
+    assert [gap.p_value for gap in differences.values()] == pytest.approx([0.5] * 3, abs=0.05)
 
 
 @pytest.fixture

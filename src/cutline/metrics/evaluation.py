@@ -15,6 +15,8 @@ from cutline.metrics.signature import signature
 from cutline.metrics.statistics import Floats, Statistics, interval, p_value, resample
 from cutline.options.fields import build_options
 
+_FEW_IMAGES = 30
+
 
 def evaluate(results: Captions, references: Captions | None = None, **options: Any) -> Evaluation:
     """Score captions. Each argument is a path or a mapping from images to their captions.
@@ -45,7 +47,9 @@ def compare(
         for metric in (metric for metric in draws[name] if metric in draws[baseline]):
             gap = evaluations[name][metric] - evaluations[baseline][metric]
             gaps = draws[name][metric] - draws[baseline][metric]
-            differences[name][metric] = Difference(gap, interval(gaps), p_value(gap, gaps))
+            first, second = (evaluations[each].statistics[metric] for each in (baseline, name))
+            chance = p_value(first, second, settings.resamples, settings.seed)
+            differences[name][metric] = Difference(gap, interval(gaps), chance)
     return Comparison(evaluations, differences)
 
 
@@ -75,6 +79,8 @@ def _evaluation(
     notes = list(corpus.notes)
     if settings.wants(*NEED_MATCHER) and settings.matcher != PUBLISHED_MATCHER:
         notes.append(f"published CLIPScores are on the scale of --matcher {PUBLISHED_MATCHER}")
+    if draws and len(corpus.results) < _FEW_IMAGES:
+        notes.append(f"on fewer than {_FEW_IMAGES} images the intervals are too narrow")
     if settings.images and not settings.wants(*NEED_MATCHER):
         notes.append("--images is used only with --metrics CLIPScore or RefCLIPScore")
     return Evaluation(

@@ -54,12 +54,17 @@ def resample(statistics: list[Statistics], resamples: int, seed: int) -> Floats:
 
 
 def _draws(images: int, resamples: int, seed: int) -> Iterator[Floats]:
-    """How often each image is drawn, a few resamples at a time to bound the memory."""
+    """How often each image is drawn, in each resample."""
     random = np.random.default_rng(seed)
-    step = max(1, _WEIGHTS_AT_ONCE // images)
-    for start in range(0, resamples, step):
-        drawn = random.integers(images, size=(min(step, resamples - start), images))
+    for size in _blocks(images, resamples):
+        drawn = random.integers(images, size=size)
         yield np.array([np.bincount(row, minlength=images) for row in drawn], dtype=np.float64)
+
+
+def _blocks(images: int, resamples: int) -> Iterator[tuple[int, int]]:
+    """The shapes of a few resamples at a time, which bounds the memory."""
+    step = max(1, _WEIGHTS_AT_ONCE // images)
+    return ((min(step, resamples - start), images) for start in range(0, resamples, step))
 
 
 def interval(resampled: Floats) -> tuple[float, float]:
@@ -68,7 +73,18 @@ def interval(resampled: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def p_value(difference: float, resampled: Floats) -> float:
-    """Two-sided: how often resampling alone moves the difference by as much as its size."""
-    moves = np.abs(resampled[~np.isnan(resampled)] - difference)
-    return float((np.sum(moves >= abs(difference) - 1e-12) + 1) / (len(moves) + 1))
+def p_value(first: Statistics, second: Statistics, resamples: int, seed: int) -> float:
+    """How often swapping the two systems on a random half of the images parts them as far.
+
+    Unlike a test by bootstrap, this one holds on a handful of images too.
+    """
+    random = np.random.default_rng(seed)
+    change = second.rows - first.rows
+    moved = np.vstack(
+        [random.integers(2, size=size) @ change for size in _blocks(len(change), resamples)]
+    )
+    gaps = second.formula(second.rows.sum(axis=0) - moved) - first.formula(
+        first.rows.sum(axis=0) + moved
+    )
+    smaller = np.abs(gaps) < abs(second.total() - first.total()) - 1e-9
+    return float((np.sum(~smaller) + 1) / (resamples + 1))

@@ -79,7 +79,7 @@ def _row(ours: list[float], theirs: list[float], matches: list[list[Match]]) -> 
 
 def _score(row: Sequence[float]) -> float:
     our_matches, our_length, their_matches, their_length, chunks, matched = row
-    if not matched:
+    if min(our_matches, their_matches, matched) < 1e-9:
         return 0.0
     precision, recall = our_matches / our_length, their_matches / their_length
     penalty: float = _GAMMA * (2 * chunks / matched) ** _BETA
