@@ -28,3 +28,14 @@ def photos():
 @pytest.fixture(scope="session")
 def photo(photos):
     return photos[0]
+
+
+@pytest.fixture(scope="session")
+def tiny_clip(tmp_path_factory):
+    """The folder of a small CLIP with random weights, whose tokenizer splits many words."""
+    from benchmarks.random_models import save_clip
+    from cutline.english.words import package_lines
+
+    words = package_lines("phrasebook/sentences/things.txt")
+    shape = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2}
+    return save_clip(tmp_path_factory.mktemp("clip"), words, 2000, num_hidden_layers=2, **shape)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,14 +16,15 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from cutline.errors import CutlineError
 from cutline.models.hardware import choose_device, choose_dtype
 from cutline.models.loading import load_frozen, load_pretrained
-from cutline.models.towers import encode, pool_patches
+from cutline.models.packing import Variants, packed_passes
+from cutline.models.towers import encode, fold_quick_gelu, pool_patches
 from cutline.options.general import DEFAULT_MATCHER
 
 _PIXEL_MEAN_AND_SPREAD = {
     "siglip": ((0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
     "clip": ((0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)),
 }
-_REMEMBERED_SENTENCES = 20_000
+_REMEMBERED_SENTENCES, _REMEMBERED_WORDS = 20_000, 100_000
 # Tokens in one pass. On a CPU, more than this falls out of the cache and runs slower.
 _CPU_TOKENS, _GPU_TOKENS = 1600, 65_536
 
@@ -40,6 +41,7 @@ class Matcher:
         if self.family not in _PIXEL_MEAN_AND_SPREAD:
             raise CutlineError(f"--matcher {name} is a {self.family} model, not SigLIP or CLIP")
         self.model: Any = load_frozen(AutoModel, name, self.device, self.dtype)
+        fold_quick_gelu(self.model)
         self.tokenizer: Any = load_pretrained(AutoTokenizer, name)
         self.image_size: int = config.vision_config.image_size
         self.scale = float(self.model.logit_scale.float().exp())
@@ -47,6 +49,9 @@ class Matcher:
         self._context: int = config.text_config.max_position_embeddings
         self._tokens_a_pass = _CPU_TOKENS if self.device.type == "cpu" else _GPU_TOKENS
         self._remembered: LRUCache[str, Tensor] = LRUCache(_REMEMBERED_SENTENCES)
+        # Neither tokenizer looks across a space, and a word is looked up faster than split.
+        self.pieces = lru_cache(_REMEMBERED_WORDS)(self._pieces)
+        *self.opening, self._closing = self.tokenizer("").input_ids
 
     @cached_property
     def fingerprint(self) -> str:
@@ -110,13 +115,54 @@ class Matcher:
         passes = zip(ids.split(rows), ends.split(rows), strict=True)
         return torch.cat([self.embed_tokens(table(part), last) for part, last in passes])
 
+    @torch.no_grad()
+    def embed_variants(self, families: Sequence[tuple[str, Sequence[str], str]]) -> Tensor:
+        """For each (before, words, after), the vector of each sentence "before word after".
+
+        CLIP reads left to right, so what comes before the word is computed once for many.
+        """
+        if self.family != "clip":
+            return self.embed_texts(
+                [
+                    " ".join(filter(None, (before, word, after)))
+                    for before, words, after in families
+                    for word in words
+                ]
+            )
+        self.sentences_embedded += sum(len(words) for _, words, _ in families)
+        variants = (
+            Variants(
+                self.opening + self._tokens(before),
+                map(self.pieces, words),
+                [*self._tokens(after), self._closing],
+            )
+            for before, words, after in families
+        )
+        tower = self.model.text_model
+        vectors = []
+        for part in packed_passes(variants, self._tokens_a_pass, self.device):
+            positions = part.positions.clamp(max=self._context - 1)
+            hidden = tower.embeddings.token_embedding(part.ids)
+            hidden += tower.embeddings.position_embedding(positions)
+            hidden = encode(tower.encoder.layers, hidden, visible=part.visible, pooled=part.ends)
+            vectors.append(self._project(hidden.flatten(0, 1)[part.sentences]))
+        return torch.cat(vectors)
+
+    def _pieces(self, word: str) -> list[int]:
+        """The token ids of one word. The list is shared, and must not be changed."""
+        pieces: list[int] = self.tokenizer(word.lower(), add_special_tokens=False).input_ids
+        return pieces
+
+    def _tokens(self, text: str) -> list[int]:
+        return [piece for word in text.split() for piece in self.pieces(word)]
+
     def tokenize(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Token ids, and the position in each row that is pooled.
 
         SigLIP pools the last of its padded positions, so its padding cannot be trimmed.
         """
-        lowered = [text.lower() for text in texts]
-        rows = self.tokenizer(lowered, truncation=True, max_length=self._context).input_ids
+        opened = (self.opening + self._tokens(text) for text in texts)
+        rows = [[*row[: self._context - 1], self._closing] for row in opened]
         width = max(map(len, rows)) if self.family == "clip" else self._context
         ids = [row + [self.tokenizer.pad_token_id] * (width - len(row)) for row in rows]
         ends = [len(row) - 1 for row in (rows if self.family == "clip" else ids)]
@@ -126,9 +172,16 @@ class Matcher:
         """Sentence vectors from token embeddings, through which gradients can flow."""
         tower = self.model.text_model
         hidden = tower.embeddings(inputs_embeds=tokens)
-        hidden = encode(tower.encoder.layers, hidden, causal=self.family == "clip", pooled=ends)
+        width = tokens.shape[1]
+        earlier = torch.ones(1, width, width, dtype=torch.bool, device=self.device).tril()
+        visible = earlier if self.family == "clip" else None
+        hidden = encode(tower.encoder.layers, hidden, visible=visible, pooled=ends[:, None])
+        return self._project(hidden[:, 0])
+
+    def _project(self, pooled: Tensor) -> Tensor:
+        tower = self.model.text_model
         head = self.model.text_projection if self.family == "clip" else tower.head
-        return _unit(head(tower.final_layer_norm(hidden[:, 0])))
+        return _unit(head(tower.final_layer_norm(pooled)))
 
 
 def _unit(vectors: Tensor) -> Tensor:

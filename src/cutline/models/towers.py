@@ -4,31 +4,39 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
+_QUICK_GELU_SCALE = 1.702
 _HAS_ONEDNN = torch.backends.mkldnn.is_available() and torch.cpu._is_avx2_supported()
 
 
 def encode(
-    layers: Sequence[Any], hidden: Tensor, *, causal: bool = False, pooled: Tensor | None = None
+    layers: Sequence[Any],
+    hidden: Tensor,
+    *,
+    visible: Tensor | None = None,
+    pooled: Tensor | None = None,
 ) -> Tensor:
-    """Run the layers. With `pooled` (a position for each row), only that position is returned,
-    and the last layer computes nothing else."""
+    """Run the layers. `visible` (row, asking position, seen position) limits the attention.
+
+    With `pooled` (some positions for each row), only those positions are returned, and the last
+    layer computes nothing else.
+    """
+    bias = None if visible is None else visible[:, None].to(hidden.dtype).log()
     for layer in layers[:-1]:
-        hidden = _layer(layer, hidden, causal, None)
-    return _layer(layers[-1], hidden, causal, pooled)
+        hidden = _layer(layer, hidden, bias, None)
+    return _layer(layers[-1], hidden, bias, pooled)
 
 
-def _layer(layer: Any, hidden: Tensor, causal: bool, pooled: Tensor | None) -> Tensor:
+def _layer(layer: Any, hidden: Tensor, bias: Tensor | None, pooled: Tensor | None) -> Tensor:
     attention = layer.self_attn
     asking = normed = layer.layer_norm1(hidden)
-    places = positions = torch.arange(hidden.shape[1], device=hidden.device)[None]
     if pooled is not None:
         rows = torch.arange(len(hidden), device=hidden.device)[:, None]
-        places = pooled[:, None]
-        hidden, asking = hidden[rows, places], normed[rows, places]
-    visible = (positions[:, None] <= places[..., None])[:, None] if causal else None
+        hidden, asking = hidden[rows, pooled], normed[rows, pooled]
+        if bias is not None:
+            bias = bias.expand(len(hidden), -1, -1, -1)[rows, 0, pooled][:, None]
     query, key, value = (
         _linear(projection, source).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
         for projection, source in (
@@ -37,7 +45,7 @@ def _layer(layer: Any, hidden: Tensor, causal: bool, pooled: Tensor | None) -> T
             (attention.v_proj, normed),
         )
     )
-    mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=visible)
+    mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=bias)
     hidden = _linear(attention.out_proj, mixed.transpose(1, 2).flatten(2)).add_(hidden)
     return _feed_forward(layer.mlp, layer.layer_norm2(hidden)).add_(hidden)
 
@@ -56,9 +64,25 @@ def pool_patches(head: Any, patches: Tensor) -> Tensor:
     return pooled + _feed_forward(head.mlp, head.layernorm(pooled))
 
 
+@torch.no_grad()
+def fold_quick_gelu(model: nn.Module) -> None:
+    """CLIP's activation is SiLU of a scaled input. With the scale moved into the weights, it
+    takes one pass over memory instead of three, or none where oneDNN fuses it."""
+    mlps: list[Any] = [part for name, part in model.named_modules() if name.endswith(".mlp")]
+    for mlp in mlps:
+        if mlp.config.hidden_act == "quick_gelu":
+            mlp.fc1.weight *= _QUICK_GELU_SCALE
+            mlp.fc1.bias *= _QUICK_GELU_SCALE
+            mlp.fc2.weight /= _QUICK_GELU_SCALE
+            mlp.activation_fn = nn.SiLU()
+
+
 def _feed_forward(mlp: Any, hidden: Tensor) -> Tensor:
-    if mlp.config.hidden_act == "gelu_pytorch_tanh" and _suits_onednn(hidden):
-        return _linear(mlp.fc2, _onednn(mlp.fc1, hidden, "gelu", "tanh"))
+    if _suits_onednn(hidden):
+        if isinstance(mlp.activation_fn, nn.SiLU):
+            return _linear(mlp.fc2, _onednn(mlp.fc1, hidden, "swish"))
+        if mlp.config.hidden_act == "gelu_pytorch_tanh":
+            return _linear(mlp.fc2, _onednn(mlp.fc1, hidden, "gelu", "tanh"))
     return _linear(mlp.fc2, mlp.activation_fn(_linear(mlp.fc1, hidden)))
 
 
