@@ -29,3 +29,6 @@ class DecodingSettings:
     no_repeat: int = option(
         3, "never write the same run of N tokens twice; 0 allows it", low=0, metavar="N"
     )
+    attention: str | None = option(
+        None, "with --model, save here a picture of where each word looked", metavar="DIR"
+    )

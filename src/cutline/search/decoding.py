@@ -22,6 +22,7 @@ class Prefixes(NamedTuple):
 class Prediction(NamedTuple):
     logits: Tensor  # [rows, vocabulary]
     attention: Tensor | None = None  # [rows, regions]: where the model looked.
+    normalised: bool = False  # True if the logits are to be taken as log-probabilities.
 
 
 NextWords = Callable[[Prefixes], Prediction]
@@ -73,8 +74,8 @@ def decode(
     for length in range(1, max_length + 1):
         if not len(totals):
             break
-        logits, attention = next_words(prefixes)
-        log_probabilities = logits.float().log_softmax(-1)
+        logits, attention, normalised = next_words(prefixes)
+        log_probabilities = logits.float() if normalised else logits.float().log_softmax(-1)
         scores = restrict(prefixes, log_probabilities) if restrict else log_probabilities
         scores = _without_repeats(scores, prefixes.tokens, settings.no_repeat)
         rows, words = chooser.choose(prefixes, totals, scores)

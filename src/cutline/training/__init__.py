@@ -1,0 +1,1 @@
+"""Training small captioners on frozen image features. `run.train` is the way in."""
