@@ -13,9 +13,10 @@ import pillow_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from cutline.errors import CutlineError, ImageError
+from cutline.errors import ImageError
 from cutline.jobs.colours import from_array, in_srgb, in_whole_bytes
 from cutline.jobs.kinds import MAX_PIXELS, TOO_MANY_PIXELS, is_installed, kind_of, require_reader
+from cutline.jobs.wording import cause_of
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
@@ -57,22 +58,24 @@ def open_image(source: ImageSource, size: int | None = None) -> Image.Image:
             f"an image is a path, bytes, a Pillow image or an array, not {type(source).__name__}"
         )
     except Exception as error:  # On a damaged file, decoders raise errors of every type.
-        raise ImageError(cause_of(error), name) from error
+        raise ImageError(_cause(error), name) from error
 
 
-def cause_of(error: Exception) -> str:
-    """Why a file could not be read, in one line and without its name."""
-    if isinstance(error, CutlineError):
-        return str(error)
+def holds_an_image(path: str) -> bool:
+    """Whether a file starts as an image does, whatever its name."""
+    try:
+        Image.open(path, formats=_FORMATS).close()
+    except Exception as error:
+        return isinstance(error, Image.DecompressionBombError)
+    return True
+
+
+def _cause(error: Exception) -> str:
     if isinstance(error, Image.DecompressionBombError):
         return TOO_MANY_PIXELS
     if isinstance(error, UnidentifiedImageError):
         return "not an image in a format that Cutline reads, or its header is damaged"
-    if isinstance(error, MemoryError):
-        return "there is not enough memory to open it"
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror[0].lower() + error.strerror[1:]
-    return f"the file is truncated or damaged ({' '.join(str(error).split())})"
+    return cause_of(error)
 
 
 def _read(file: IO[bytes], size: int | None, *, named_raw: bool) -> Image.Image:

@@ -17,15 +17,15 @@ _EXTENSIONS: dict[Kind, str] = {
     "raw": "3fr arw cr2 cr3 crw dcr dng erf iiq kdc mef mos mrw nef nrw orf pef raf rw2 rwl "
     "sr2 srf srw",
     "video": "3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts ogv webm wmv",
-    "shard": "tar",
+    "shard": "tar tgz",
 }
 _KINDS = {extension: kind for kind, listed in _EXTENSIONS.items() for extension in listed.split()}
 _READERS = {"raw": "rawpy", "video": "av"}  # Each is installed by the extra of the same name.
 
 
 def kind_of(name: str) -> Kind | None:
-    _, dot, extension = name.rpartition(".")
-    return _KINDS.get(extension.lower()) if dot else None
+    _, dot, extension = name.lower().replace(".tar.gz", ".tgz").rpartition(".")
+    return _KINDS.get(extension) if dot else None
 
 
 @cache
