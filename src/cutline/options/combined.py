@@ -9,6 +9,7 @@ from cutline.options.controls import Controls
 from cutline.options.decoding import DecodingSettings
 from cutline.options.fields import changed_fields, check_fields
 from cutline.options.general import GeneralSettings
+from cutline.options.recipes import SAMPLERS
 from cutline.options.samplers import SamplerSettings
 
 _WORDS = {"ban", "include", "length", "neutral", "n"}
@@ -57,8 +58,7 @@ class Options(GeneralSettings, Controls, SamplerSettings, DecodingSettings):
         ]
         if name not in ("trained", "zerocap"):
             refused += [each.flag for each in changed_fields(self, DecodingSettings)]
-        if name in ("polish", "trained"):
-            refused += [each.flag for each in changed_fields(self, SamplerSettings)]
+        refused += self.unused_settings(name)
         if name in ("trained", "zerocap") and self.memory:
             refused.append("--memory")
         if name != "polish" and self.effort != "normal":
@@ -66,3 +66,5 @@ class Options(GeneralSettings, Controls, SamplerSettings, DecodingSettings):
         if refused:
             chosen = "--model" if self.model else f"--method {name}"
             raise CutlineError(f"{chosen} cannot honour {', '.join(refused)}")
+        if name in SAMPLERS:
+            self.recipe(name, self.exact)  # Refuses settings that contradict each other.
