@@ -38,7 +38,7 @@ def _layer(layer: Any, hidden: Tensor, bias: Tensor | None, pooled: Tensor | Non
         if bias is not None:
             bias = bias.expand(len(hidden), -1, -1, -1)[rows, 0, pooled][:, None]
     query, key, value = (
-        _linear(projection, source).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
+        linear(projection, source).unflatten(-1, (attention.num_heads, -1)).transpose(1, 2)
         for projection, source in (
             (attention.q_proj, asking),
             (attention.k_proj, normed),
@@ -46,7 +46,7 @@ def _layer(layer: Any, hidden: Tensor, bias: Tensor | None, pooled: Tensor | Non
         )
     )
     mixed = functional.scaled_dot_product_attention(query, key, value, attn_mask=bias)
-    hidden = _linear(attention.out_proj, mixed.transpose(1, 2).flatten(2)).add_(hidden)
+    hidden = linear(attention.out_proj, mixed.transpose(1, 2).flatten(2)).add_(hidden)
     return _feed_forward(layer.mlp, layer.layer_norm2(hidden)).add_(hidden)
 
 
@@ -60,7 +60,7 @@ def pool_patches(head: Any, patches: Tensor) -> Tensor:
     query = (to_query @ head.probe.flatten() + query_bias) / attention.head_dim**0.5
     weights = functional.linear(patches, torch.einsum("hd,hdf->hf", query, to_key)).softmax(1)
     values = torch.einsum("bhf,hdf->bhd", weights.transpose(1, 2) @ patches, to_value)
-    pooled = _linear(attention.out_proj, (values + value_bias).flatten(1))
+    pooled = linear(attention.out_proj, (values + value_bias).flatten(1))
     return pooled + _feed_forward(head.mlp, head.layernorm(pooled))
 
 
@@ -80,13 +80,13 @@ def fold_quick_gelu(model: nn.Module) -> None:
 def _feed_forward(mlp: Any, hidden: Tensor) -> Tensor:
     if _suits_onednn(hidden):
         if isinstance(mlp.activation_fn, nn.SiLU):
-            return _linear(mlp.fc2, _onednn(mlp.fc1, hidden, "swish"))
+            return linear(mlp.fc2, _onednn(mlp.fc1, hidden, "swish"))
         if mlp.config.hidden_act == "gelu_pytorch_tanh":
-            return _linear(mlp.fc2, _onednn(mlp.fc1, hidden, "gelu", "tanh"))
-    return _linear(mlp.fc2, mlp.activation_fn(_linear(mlp.fc1, hidden)))
+            return linear(mlp.fc2, _onednn(mlp.fc1, hidden, "gelu", "tanh"))
+    return linear(mlp.fc2, mlp.activation_fn(linear(mlp.fc1, hidden)))
 
 
-def _linear(layer: Any, hidden: Tensor) -> Tensor:
+def linear(layer: Any, hidden: Tensor) -> Tensor:
     output: Tensor = _onednn(layer, hidden) if _suits_onednn(hidden) else layer(hidden)
     return output
 

@@ -61,6 +61,8 @@ class Options(GeneralSettings, Controls, SamplerSettings, DecodingSettings):
         refused += self.unused_settings(name)
         if name in ("trained", "zerocap") and self.memory:
             refused.append("--memory")
+        if name == "zerocap" and self.attention:
+            refused.append("--attention")
         if name != "polish" and self.effort != "normal":
             refused.append("--effort")
         if refused:
