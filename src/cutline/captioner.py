@@ -13,8 +13,7 @@ import torch
 
 from cutline.errors import CutlineError, ImageError
 from cutline.jobs.images import ImageSource, open_image
-from cutline.methods.base import Method, Photo
-from cutline.models.library import matcher_for
+from cutline.methods.base import MatcherMethod, Method, Photo
 from cutline.options import Options
 from cutline.options.fields import build_options
 from cutline.results import Caption
@@ -90,12 +89,10 @@ class Captioner:
     def _tags(self, photo: Photo) -> tuple[str, ...]:
         if not self.options.tags:
             return ()
-        from cutline.phrasebook.sight import look
-
-        matcher = matcher_for(self.options)
-        if photo.vector is None:
-            [photo.vector] = matcher.embed_images(matcher.prepare(photo.image)[None])
-        [sight] = look(photo.vector[None], matcher)
+        sight = photo.sight
+        if sight is None:
+            viewer = MatcherMethod(self.options)
+            [sight] = viewer.sights([Photo(photo.image, viewer.prepare(photo.image), photo.seed)])
         return tuple(tag for tag in sight.keywords() if not self._rules.bars(tag))
 
 

@@ -35,13 +35,28 @@ class Sentence:
     words: tuple[Word, ...]
 
     @cached_property
+    def spelt(self) -> list[str]:
+        """The words as they are written: with "a" or "an" as needed, and an opening capital."""
+        texts = [
+            indefinite_article(self.at(at + 1).text)
+            if tag == "DET" and text in ("a", "an")
+            else text
+            for at, (text, tag) in enumerate(self.words)
+        ]
+        return [text[:1].upper() + text[1:] for text in texts[:1]] + texts[1:]
+
+    @cached_property
     def text(self) -> str:
-        text = ""
-        for at, (word, tag) in enumerate(self.words):
-            if tag == "DET" and word in ("a", "an") and at + 1 < len(self.words):
-                word = indefinite_article(self.words[at + 1].text)
-            text += word if tag == "PUNCT" or not text else f" {word}"
-        return f"{text[:1].upper()}{text[1:]}."
+        pairs = zip(self.spelt, self.words, strict=True)
+        return (
+            "".join(text if word.tag == "PUNCT" else f" {text}" for text, word in pairs).strip()
+            + "."
+        )
+
+    def gap(self, position: int) -> tuple[str, str, str]:
+        """What stands before, at and after a position."""
+        spelt = self.spelt
+        return " ".join(spelt[:position]), spelt[position], " ".join(spelt[position + 1 :]) + "."
 
     @cached_property
     def length(self) -> int:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from cutline.models.library import matcher_for
 from cutline.options import Options
+from cutline.phrasebook.sight import Sight, look
 from cutline.results import Caption
 from cutline.search.rules import Rules
 
@@ -19,7 +20,10 @@ class Photo:
     image: Image.Image  # Upright RGB, perhaps shrunk.
     pixels: Tensor  # As the method prepared it.
     seed: int  # From the user's seed and the pixels, so never from the place in a batch.
-    vector: Tensor | None = None  # The matcher's, once it is known.
+    # The matcher's view, once it is known.
+    vector: Tensor | None = None
+    patches: Tensor | None = None
+    sight: Sight | None = None
 
 
 class Method(Protocol):
@@ -49,7 +53,17 @@ class MatcherMethod:
     def see(self, photos: Sequence[Photo]) -> Tensor:
         """The photos' vectors, each computed once."""
         if unseen := [photo for photo in photos if photo.vector is None]:
-            vectors = self.matcher.embed_images(torch.stack([photo.pixels for photo in unseen]))
-            for photo, vector in zip(unseen, vectors, strict=True):
-                photo.vector = vector
+            features = self.matcher.image_features(torch.stack([photo.pixels for photo in unseen]))
+            for photo, vector, patches in zip(unseen, *features, strict=True):
+                photo.vector, photo.patches = vector, patches
         return torch.stack([photo.vector for photo in photos if photo.vector is not None])
+
+    def sights(self, photos: Sequence[Photo]) -> list[Sight]:
+        """What the phrasebook and the lexicon make of each photo, worked out once."""
+        if unseen := [photo for photo in photos if photo.sight is None]:
+            vectors = self.see(unseen)
+            patches = [photo.patches for photo in unseen]
+            sights = look(vectors, self.matcher, self.options.memory, patches)
+            for photo, sight in zip(unseen, sights, strict=True):
+                photo.sight = sight
+        return [photo.sight for photo in photos if photo.sight]

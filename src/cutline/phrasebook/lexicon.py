@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
@@ -35,6 +34,7 @@ class Entry:
     parent: "Entry | None" = field(default=None, repr=False)
     members: list["Entry"] = field(default_factory=list, repr=False)
     row: int = -1  # In the lexicon's vectors.
+    rows: range = range(0)  # Its own, and those of everything under it.
 
     @property
     def word(self) -> str:
@@ -58,10 +58,12 @@ class Entry:
     def classes(self) -> frozenset[str]:
         return frozenset(entry.word.strip("[]") for entry in self.lineage)
 
-    def descendants(self) -> Iterator["Entry"]:
-        for member in self.members:
-            yield member
-            yield from member.descendants()
+    def is_a(self, other: "Entry") -> bool:
+        return other in self.lineage
+
+    def is_related(self, other: "Entry") -> bool:
+        """Whether one is the other, or a kind of it."""
+        return self.is_a(other) or other.is_a(self)
 
 
 class Lexicon:
@@ -69,13 +71,13 @@ class Lexicon:
         folder = files("cutline.phrasebook").joinpath("lexicon")
         kinds = sorted(path.name[:-4] for path in folder.iterdir() if path.name.endswith(".txt"))
         self.roots = {kind: _read_tree(kind) for kind in kinds}
-        every = (entry for root in self.roots.values() for entry in (root, *root.descendants()))
-        self.entries = [entry for entry in every if entry.sayable]
+        self.entries: list[Entry] = []
+        for root in self.roots.values():
+            self._number(root)
         # A lower-case noun, in either number, and what it can mean.
         self.senses: dict[str, list[tuple[Entry, Name]]] = defaultdict(list)
         self.qualities: dict[str, Entry] = {}
-        for row, entry in enumerate(self.entries):
-            entry.row = row
+        for entry in self.entries:
             for name in entry.names:
                 if entry.kind in QUALITIES:
                     self.qualities[name.word] = entry
@@ -84,8 +86,20 @@ class Lexicon:
                         self.senses[form].append((entry, name))
         self.senses = dict(self.senses)
 
+    def _number(self, entry: Entry) -> None:
+        start = len(self.entries)
+        if entry.sayable:
+            entry.row = start
+            self.entries.append(entry)
+        for member in entry.members:
+            self._number(member)
+        entry.rows = range(start, len(self.entries))
+
     def find(self, word: str, kind: str) -> Entry:
         return next(entry for entry, _ in self.senses[word] if entry.kind == kind)
+
+    def prompts(self) -> list[str]:
+        return list(map(self.prompt, self.entries))
 
     def prompt(self, entry: Entry) -> str:
         """The text whose vector stands for the entry."""

@@ -1,7 +1,7 @@
 """The hard rules that a caption must obey, whichever method wrote it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import product
 from typing import TYPE_CHECKING
@@ -20,14 +20,25 @@ OPEN_ENDED = frozenset(word_lists("english/closed-classes.txt")["open-ended"])
 class PhraseSet:
     """Phrases to look for as whole words, whatever their case, accents or hyphens."""
 
-    def __init__(self, phrases: Iterable[Phrase]):
+    def __init__(self, phrases: Iterable[Phrase], outside: "PhraseSet | None" = None):
         self.phrases = frozenset(phrases)
         self._lengths = sorted({len(phrase) for phrase in self.phrases})
+        self._outside = outside
 
     def find(self, text: str) -> str | None:
+        """The first phrase in the text that is not part of one from `outside`."""
         parts = folded(text)
-        runs = (parts[at : at + n] for n in self._lengths for at in range(len(parts) - n + 1))
-        return next((" ".join(run) for run in runs if run in self.phrases), None)
+        for start, end in self._spans(parts):
+            excused = self._outside._spans(parts) if self._outside else ()
+            if not any(low <= start and end <= high for low, high in excused):
+                return " ".join(parts[start:end])
+        return None
+
+    def _spans(self, parts: Phrase) -> Iterator[tuple[int, int]]:
+        for length in self._lengths:
+            for at in range(len(parts) - length + 1):
+                if parts[at : at + length] in self.phrases:
+                    yield at, at + length
 
 
 @cache
@@ -35,7 +46,8 @@ def listed(name: str) -> PhraseSet:
     """One of the lists in `english/barred.txt`, with plurals."""
     phrases = map(folded, word_lists("english/barred.txt")[name])
     return PhraseSet(
-        (*first, form) for *first, last in phrases for form in inflections(last, "noun")
+        ((*first, form) for *first, last in phrases for form in inflections(last, "noun")),
+        outside=listed("innocent") if name in ("offensive", "sensitive") else None,
     )
 
 
@@ -59,14 +71,14 @@ class Rules:
         self.required = controls.include
         self.length = controls.length_range
         self.template = controls.template_slots
-        lists = [listed("offensive"), banned(controls.ban)]
+        self._lists = [listed("offensive"), banned(controls.ban)]
         if controls.neutral:
-            lists.append(listed("gendered"))
-        self.barred = PhraseSet(phrase for each in lists for phrase in each.phrases)
+            self._lists.append(listed("gendered"))
+        self.barred = PhraseSet(phrase for each in self._lists for phrase in each.phrases)
 
     def bars(self, text: str) -> bool:
         """Whether a word, or a sentence so far, holds something that may not appear."""
-        return self.barred.find(text) is not None
+        return any(each.find(text) for each in self._lists)
 
     def missing(self, text: str) -> list[str]:
         """The required words that the text lacks."""

@@ -1,0 +1,115 @@
+"""Sentences to draft from, with their vectors: the built-in phrasebook, or a user's memory."""
+
+import hashlib
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
+from itertools import pairwise
+from pathlib import Path
+
+from torch import Tensor
+
+from cutline.english.words import package_lines
+from cutline.errors import CutlineError
+from cutline.models.matcher import Matcher
+from cutline.phrasebook.lexicon import lexicon
+from cutline.phrasebook.vectors import stored_vectors
+
+_LONGEST_MEMORY = 1_000_000
+
+
+def plain(text: str) -> str:
+    """A sentence as the matcher is given it."""
+    return text.lower().rstrip(". ")
+
+
+class Book:
+    def __init__(self, texts: Sequence[str], vectors: Tensor):
+        self.texts = texts
+        self.vectors = vectors
+
+    @cached_property
+    def words(self) -> list[list[str]]:
+        return [_split(text) for text in self.texts]
+
+    @cached_property
+    def rows_with(self) -> dict[str, list[int]]:
+        """For each word, the sentences that hold it."""
+        rows = defaultdict(list)
+        for row, words in enumerate(self.words):
+            for word in words:
+                rows[word].append(row)
+        return dict(rows)
+
+    @cached_property
+    def pair_counts(self) -> Counter[tuple[str, str]]:
+        return Counter(pair for words in self.words for pair in pairwise(words))
+
+    def profile(self, text: str) -> dict[object, float]:
+        """A sentence's words and word pairs as one tf-idf vector, half for each."""
+        words = _split(text)
+        singles = {word: len(self.rows_with.get(word, ())) for word in words}
+        pairs = {pair: self.pair_counts[pair] for pair in pairwise(words)}
+        profile: dict[object, float] = {}
+        for counts in (singles, pairs):
+            weights = [math.log((len(self.texts) + 2) / (count + 1)) for count in counts.values()]
+            size = math.sqrt(2) * math.hypot(*weights)
+            profile.update(
+                (gram, weight / size) for gram, weight in zip(counts, weights, strict=True)
+            )
+        return profile
+
+
+def _split(text: str) -> list[str]:
+    return plain(text).replace(",", "").split()
+
+
+@cache
+def phrasebook_sentences() -> list[str]:
+    folder = files("cutline.phrasebook").joinpath("sentences")
+    names = sorted(path.name for path in folder.iterdir() if path.name.endswith(".txt"))
+    return [line for name in names for line in package_lines(f"phrasebook/sentences/{name}")]
+
+
+def shipped_texts() -> dict[str, list[str]]:
+    """The texts whose vectors ship in the package, by the name of their file."""
+    return {"sentences": list(map(plain, phrasebook_sentences())), "lexicon": lexicon().prompts()}
+
+
+@lru_cache(maxsize=2)
+def lexicon_vectors(matcher: Matcher) -> Tensor:
+    return stored_vectors(lexicon().prompts(), matcher, "lexicon")
+
+
+def book_for(matcher: Matcher, memory: str | None = None) -> Book:
+    if memory is None:
+        return _book(matcher, None, None)
+    path = Path(memory).resolve()
+    parts = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return _book(
+        matcher, path, tuple((part.stat().st_mtime_ns, part.stat().st_size) for part in parts)
+    )
+
+
+@lru_cache(maxsize=2)
+def _book(matcher: Matcher, memory: Path | None, _changed: object) -> Book:
+    if memory is None:
+        texts, name = phrasebook_sentences(), "sentences"
+    else:
+        texts = _read_memory(memory)
+        name = "memory-" + hashlib.sha256(bytes(memory)).hexdigest()[:16]
+    return Book(texts, stored_vectors(list(map(plain, texts)), matcher, name))
+
+
+def _read_memory(path: Path) -> list[str]:
+    from cutline.datasets import read_sentences
+
+    lines = (" ".join(line.split()) for line in read_sentences(path))
+    texts = list({plain(line): line for line in lines if any(map(str.isalpha, line))}.values())
+    if not 0 < len(texts) <= _LONGEST_MEMORY:
+        raise CutlineError(
+            f"{path}: a memory holds 1 to {_LONGEST_MEMORY:,} captions, not {len(texts):,}"
+        )
+    return texts

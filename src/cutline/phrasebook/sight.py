@@ -1,0 +1,263 @@
+"""What one image vector says, before any sentence is embedded: which sentences are near it,
+which things are in it, and how exactly each can be named."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from cutline.english.phrases import Sentence, parsed
+from cutline.english.tagging import Word
+from cutline.models.matcher import Matcher
+from cutline.models.regions import region_vectors
+from cutline.phrasebook.book import Book, book_for, lexicon_vectors
+from cutline.phrasebook.lexicon import QUALITIES, Entry, lexicon
+
+Scores = NDArray[np.float32]
+NEIGHBOURS = 48
+AGREEMENT_TEMPERATURE = 0.04
+SUPPORT_TEMPERATURE = 0.02
+NAMING_TEMPERATURE = 0.01
+SURE = 0.6  # The share of its general word's probability at which a name is used.
+LEADS = 0.5
+_MOODS = {
+    "positive": ("a happy photo", "a beautiful cheerful scene", "a lovely pleasant picture"),
+    "negative": ("a sad photo", "a gloomy depressing scene", "a bleak unpleasant picture"),
+}
+
+
+class Neighbour(NamedTuple):
+    sentence: Sentence
+    cosine: float
+
+
+@dataclass(eq=False)
+class Sight:
+    matcher: Matcher
+    book: Book
+    vector: Tensor
+    sentence_scores: Scores  # Cosines with the book's sentences.
+    word_scores: Scores  # Cosines with the lexicon's entries.
+    local_salience: Scores | None  # How much each entry stands out where it stands out most.
+
+    def __post_init__(self) -> None:
+        self.salience: Scores = (
+            self.word_scores - self.word_scores.mean()
+        ) / self.word_scores.std()
+        self._odds = np.exp(
+            (self.word_scores - self.word_scores.max()).astype(float) / NAMING_TEMPERATURE
+        )
+        self.neighbours = self.nearest(NEIGHBOURS)
+        self._agreement: dict[str, float] = {}
+
+    @cached_property
+    def _evidence(self) -> Scores:
+        """The image's part of the log-odds that an entry is present."""
+        if self.local_salience is None:
+            return 1.2 * self.salience - 1.2
+        return 0.35 * self.salience + 1.45 * self.local_salience - 4.2
+
+    def nearest(self, count: int, rows: list[int] | None = None) -> list[Neighbour]:
+        """The sentences nearest to the image, of all or of these rows."""
+        among = np.arange(len(self.sentence_scores)) if rows is None else np.unique(rows)
+        if len(among) > count:
+            among = among[np.argpartition(-self.sentence_scores[among], count)[:count]]
+        ranked = sorted(among.tolist(), key=lambda row: (-self.sentence_scores[row], row))
+        return [
+            Neighbour(parsed(self.book.texts[row]), float(self.sentence_scores[row]))
+            for row in ranked
+        ]
+
+    def _weights(self, temperature: float) -> list[float]:
+        cosines = torch.tensor([each.cosine for each in self.neighbours])
+        return (cosines / temperature).softmax(0).tolist()
+
+    @cached_property
+    def _mix(self) -> dict[object, float]:
+        mix: dict[object, float] = defaultdict(float)
+        for weight, (sentence, _) in zip(
+            self._weights(AGREEMENT_TEMPERATURE), self.neighbours, strict=True
+        ):
+            for gram, value in self.book.profile(sentence.text).items():
+                mix[gram] += weight * value
+        size = math.hypot(*mix.values())
+        return {gram: value / size for gram, value in mix.items()}
+
+    def agreement(self, text: str) -> float:
+        """How much of the sentence the neighbours say too, from 0 to 1."""
+        if text not in self._agreement:
+            profile = self.book.profile(text).items()
+            self._agreement[text] = sum(value * self._mix.get(gram, 0) for gram, value in profile)
+        return self._agreement[text]
+
+    def sense(self, word: Word) -> Entry | None:
+        """The lexicon's entry for a word. Of several, the one that the image favours."""
+        text = word.text.lower()
+        if word.tag not in ("NOUN", "NOUNS"):
+            return lexicon().qualities.get(text) if word.tag != "NAME" else None
+        senses = lexicon().senses.get(text)
+        return max((entry for entry, _ in senses), key=self.score) if senses else None
+
+    def score(self, entry: Entry) -> float:
+        return float(self.word_scores[entry.row])
+
+    @cached_property
+    def _support(self) -> dict[Entry | str, float]:
+        """The share of the neighbours that name each thing, or a kind of it."""
+        support: dict[Entry | str, float] = defaultdict(float)
+        for weight, (sentence, _) in zip(
+            self._weights(SUPPORT_TEMPERATURE), self.neighbours, strict=True
+        ):
+            named: set[Entry | str] = set()
+            for word in sentence.words:
+                entry = self.sense(word)
+                named.update(entry.lineage if entry else [word.text])
+            for thing in named:
+                support[thing] += weight
+        return dict(support)
+
+    def support(self, word: Word) -> float:
+        return self._support.get(self.sense(word) or word.text, 0.0)
+
+    def presence(self, word: Word) -> float:
+        """The chance that what a word names is in the image."""
+        entry = self.sense(word)
+        return self.entry_presence(entry) if entry else _presence(self.support(word), 1.8)
+
+    def entry_presence(self, entry: Entry) -> float:
+        return _presence(self._support.get(entry, 0.0), float(self._evidence[entry.row]))
+
+    def share(self, entry: Entry, within: Entry) -> float:
+        """If the image shows a `within`, the chance that it is an `entry`."""
+        return self.mass(entry) / self.mass(within)
+
+    def mass(self, entry: Entry) -> float:
+        return float(self._odds[entry.rows.start : entry.rows.stop].sum())
+
+    def best(self, within: Entry) -> Entry:
+        rows = within.rows
+        return lexicon().entries[
+            rows.start + int(self.word_scores[rows.start : rows.stop].argmax())
+        ]
+
+    def identify(self, within: Entry) -> Entry | None:
+        """The most exact name that is probably right, among a general word and those under it."""
+        for entry in self.best(within).lineage:
+            if entry.sayable and self.share(entry, within) >= SURE:
+                return entry
+            if entry is within:
+                break
+        return None
+
+    @cached_property
+    def ranked(self) -> list[Entry]:
+        """The lexicon's entries nearest to the image."""
+        entries = lexicon().entries
+        return [entries[row] for row in np.argsort(-self.word_scores, kind="stable")[:300]]
+
+    def words(self, count: int) -> list[str]:
+        """Words for what the image may show, the likeliest first."""
+        likeliest = sorted(self.ranked, key=self.entry_presence, reverse=True)
+        return list(dict.fromkeys(entry.word for entry in likeliest))[:count]
+
+    def keywords(self, most: int = 12) -> list[str]:
+        """The things that are very likely there, each with its general word."""
+        found: list[Entry] = []
+        for entry in self.present(0.85):
+            found += [entry, entry.general] if entry.general and entry.general.general else [entry]
+        return list(dict.fromkeys(entry.word for entry in found))[:most]
+
+    def present(self, least: float) -> list[Entry]:
+        """Things that the neighbours name and the image bears out, named as exactly as is safe."""
+        named = [thing for thing in self._support if isinstance(thing, Entry) and thing.general]
+        likely = [each for each in named if each.sayable and self.entry_presence(each) >= least]
+        likely.sort(key=self.entry_presence, reverse=True)
+        exact = (
+            self.identify(each) or each if each.kind != "person" else each.lineage[-1]
+            for each in likely
+            if each.kind not in (*QUALITIES, "part")
+        )
+        return list(dict.fromkeys([*filter(None, [self.lead]), *exact]))
+
+    @cached_property
+    def lead(self) -> Entry | None:
+        """The one thing that the image is of, if a word of the lexicon clearly says it."""
+        top = next((entry for entry in self.ranked if entry.kind not in (*QUALITIES, "part")), None)
+        if top is None or top.kind == "person":
+            return None
+        total = sum(
+            self.mass(root)
+            for kind, root in lexicon().roots.items()
+            if kind not in (*QUALITIES, "part")
+        )
+        return next(
+            (
+                entry
+                for entry in top.lineage[:-1]
+                if entry.sayable and self.mass(entry) >= LEADS * total
+            ),
+            None,
+        )
+
+    def sentiment(self) -> str:
+        """The mood of the image: positive, unless it is clearly otherwise."""
+        cosines = self.matcher.embed_texts([*_MOODS["positive"], *_MOODS["negative"]]) @ self.vector
+        positive, negative = cosines.view(2, -1).mean(1).tolist()
+        return "negative" if negative - positive > 0.015 else "positive"
+
+    def confidence(self, text: str, cosine: float) -> float:
+        """From 0 to 1: high when the sentence matches, the neighbours agree, and each thing is there."""
+        sentence = parsed(text)
+        heads = [
+            sentence.words[each.head] for each in sentence.phrases if not sentence.measures(each)
+        ]
+        chances = [self.presence(head) for head in heads] or [0.0]
+        weakest = (min(chances) + sum(chances) / len(chances)) / 2
+        log_odds = 40 * (cosine - 0.09) + 4 * (weakest - 0.7) + 2 * (self.agreement(text) - 0.4)
+        return round(_sigmoid(log_odds), 3)
+
+
+def _presence(support: float, evidence: float) -> float:
+    return _sigmoid(0.7 * math.log(support + 0.01) + evidence)
+
+
+def _sigmoid(log_odds: float) -> float:
+    return (1 + math.tanh(log_odds / 2)) / 2
+
+
+def look(
+    vectors: Tensor,
+    matcher: Matcher,
+    memory: str | None = None,
+    patches: Sequence[Tensor | None] | None = None,
+) -> list[Sight]:
+    """A sight for each image vector. With the images' patches, small things are seen better."""
+    book, words = book_for(matcher, memory), lexicon_vectors(matcher)
+    regions = [
+        each if each is None else region_vectors(matcher, each)
+        for each in patches or [None] * len(vectors)
+    ]
+    scores = ((vectors @ table.T).cpu().numpy() for table in (book.vectors, words))
+    return [
+        Sight(matcher, book, vector, sentence_scores, word_scores, local_salience(parts, words))
+        for vector, parts, sentence_scores, word_scores in zip(
+            vectors, regions, *scores, strict=True
+        )
+    ]
+
+
+def local_salience(regions: Tensor | None, words: Tensor) -> Scores | None:
+    if regions is None:
+        return None
+    cosines = regions @ words.T
+    spread, mean = torch.std_mean(cosines, dim=1, keepdim=True)
+    return (
+        ((cosines - mean) / spread).topk(min(3, len(regions)), dim=0).values.mean(0).cpu().numpy()
+    )
