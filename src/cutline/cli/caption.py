@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
 
     settings = JobSettings(**given_options(args, JobSettings))
     job = Job(_paths(args.paths), Options(**given_options(args, Options)), settings)
-    is_single = [each.path for each in job.sources if each.kind != "shard"] == args.paths[:1]
+    is_single = args.paths == [job.sources[0].path] and job.sources[0].kind != "shard"
     if isinstance(sys.stdout, io.TextIOWrapper):  # Names go out as the bytes that they came as.
         sys.stdout.reconfigure(encoding=sys.getfilesystemencoding(), errors="surrogateescape")
     try:

@@ -4,7 +4,7 @@ import logging
 import os
 import pickle
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
 from unittest.mock import patch
@@ -19,8 +19,8 @@ from cutline.options import Options
 _CORES_PER_WORKER = 4
 _BYTES_PER_WORKER = 3 * 2**30
 _IMAGES_PER_TASK, _IMAGES_PER_GPU_TASK = 32, 512
-_RETRIES = 3
-_ON_THIS_MACHINE_ONLY = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+_NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
+_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Whatever its name says, Linux too.
 
 
 class Worker:
@@ -60,12 +60,10 @@ def caption_on_ray(
         answers = ray.data.from_items(tasks, override_num_blocks=len(tasks)).map_batches(
             Worker,
             fn_constructor_args=(make_captioner, _for_workers(options), previews),
-            batch_size=None,
+            batch_size=1,
             compute=ray.data.ActorPoolStrategy(size=min(workers, len(tasks))),
             num_cpus=cores,
             num_gpus=gpus,
-            max_restarts=-1,
-            max_task_retries=_RETRIES,
         )
         try:
             for batch in answers.iter_batches(batch_size=None, prefetch_batches=0):
@@ -122,18 +120,16 @@ def _for_workers(options: Options) -> Options:
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """Ray, connected and quiet. A connection that the calling program made is used and left."""
-    with patch.dict(os.environ, _ON_THIS_MACHINE_ONLY if address == "local" else {}):
+    settings = _NO_REPORTS | (_LOOPBACK_ONLY if address == "local" else {})
+    with patch.dict(os.environ, {"RAY_BACKEND_LOG_LEVEL": "fatal", **os.environ, **settings}):
         import ray
         import ray.data
 
-        is_ours = not ray.is_initialized()
-        if is_ours:
-            _start(ray, address)
-    try:
-        yield ray
-    finally:
-        if is_ours:
-            ray.shutdown()
+        with ExitStack() as stack:
+            if not ray.is_initialized():
+                stack.callback(ray.shutdown)
+                _start(ray, address)
+            yield ray
 
 
 def _start(ray: Any, address: str) -> None:

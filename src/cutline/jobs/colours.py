@@ -34,7 +34,7 @@ def _scaled_to_bytes(array: NDArray[Any]) -> NDArray[np.uint8]:
     if array.dtype == np.uint8:
         return array
     if array.dtype.kind == "u" and array.itemsize == 2:
-        return (array >> 8).astype(np.uint8)
+        return np.asarray(array >> 8, np.uint8)
     values = np.nan_to_num(array.astype(np.float32), posinf=0, neginf=0)
     low, high = float(values.min()), float(values.max())
     # These types have no fixed white, so take the usual one that fits. Resampling overshoots a bit.

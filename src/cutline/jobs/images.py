@@ -6,7 +6,7 @@ import threading
 import warnings
 from contextlib import nullcontext
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import pillow_heif
@@ -78,7 +78,7 @@ def _cause(error: Exception) -> str:
     return cause_of(error)
 
 
-def _read(file: IO[bytes], size: int | None, *, named_raw: bool) -> Image.Image:
+def _read(file: BinaryIO, size: int | None, *, named_raw: bool) -> Image.Image:
     if not file.seekable():
         file = io.BytesIO(file.read())
     if not file.read(1):
@@ -103,7 +103,7 @@ def _read(file: IO[bytes], size: int | None, *, named_raw: bool) -> Image.Image:
         return _as_seen(image, size)
 
 
-def _develop(file: IO[bytes], size: int | None, named_raw: bool) -> Image.Image | None:
+def _develop(file: BinaryIO, size: int | None, named_raw: bool) -> Image.Image | None:
     if named_raw:
         require_reader("raw")
     if not is_installed("raw"):

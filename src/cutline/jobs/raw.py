@@ -1,7 +1,7 @@
 """Camera RAW files, through LibRaw."""
 
 import io
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 import rawpy
 from PIL import Image
@@ -17,7 +17,7 @@ _TURNS = {
 _LARGEST_FILE = 2**30
 
 
-def develop(file: IO[bytes], size: int | None) -> Image.Image | None:
+def develop(file: BinaryIO, size: int | None) -> Image.Image | None:
     """The upright picture, or None if the file is not a RAW."""
     if file.seek(0, io.SEEK_END) > _LARGEST_FILE:
         return None

@@ -22,6 +22,7 @@ from cutline.options import Options
 from cutline.options.fields import build_options, declarations
 from cutline.progress import progress
 
+_RESUMES = "; finished captions are safe, and the same command will go on from them"
 _KEPT = {
     Standing.BY_HAND: "that a person wrote or edited (--overwrite replaces them)",
     Standing.OTHER_OPTIONS: "that Cutline made with other options (--redo replaces them)",
@@ -61,12 +62,12 @@ class Job:
         with ExitStack() as stack:
             stack.callback(self._gather_notes)
             for writer in writers_for(self.settings, recipe_of(self.options)):
-                with _naming_the_output(self.settings.output or "the output"):
+                with _naming_the_output(writer.name, advice=""):
                     writer.open()
                 self._writers.append(writer)
                 stack.callback(self._close, writer)
             bar = progress(label="captioning", unit="image", total=len(self.sources))
-            self._bar = stack.enter_context(bar)
+            self._bar: Any = stack.enter_context(bar)
             bar.smoothing = 0  # Captions come in batches, so only the mean rate is steady.
             if [each.kind for each in self.sources] in (["image"], ["raw"]):
                 bar.disable = True
@@ -158,7 +159,7 @@ class Job:
         return outcome
 
     def _close(self, writer: Writer) -> None:
-        with _naming_the_output(self.settings.output or "the output"):
+        with _naming_the_output(writer.name):
             writer.close()
         self.summary.notes += writer.notes
 
@@ -169,14 +170,11 @@ class Job:
 
 
 @contextmanager
-def _naming_the_output(place: str) -> Iterator[None]:
+def _naming_the_output(place: str, advice: str = _RESUMES) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise CutlineError(
-            f"cannot write {place}: {cause_of(error)}; "
-            "finished captions are safe, and the same command will go on from them"
-        ) from error
+        raise CutlineError(f"cannot write {place}: {cause_of(error)}{advice}") from error
 
 
 def caption_files(paths: PathLike | Iterable[PathLike], **keywords: Any) -> Summary:

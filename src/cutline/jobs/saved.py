@@ -19,7 +19,7 @@ def read_saved(images: Iterable[PathLike], settings: JobSettings) -> dict[str, S
     Where outputs differ, a person's caption comes first.
     """
     writers, found = writers_for(settings, None), {}
-    for path in map(os.fspath, images):
+    for path in (os.fspath(image) for image in images):
         if saved := [each for writer in writers if (each := writer.read(Source(path)))]:
             found[path] = max(saved, key=lambda each: each.by_hand)
     return found

@@ -18,7 +18,7 @@ def members_of(shard: Source) -> list[Source]:
     try:
         with tarfile.open(shard.path) as archive:
             for entry in archive:
-                name = posixpath.normpath(entry.name).lstrip("/")
+                name = posixpath.normpath(f"/{entry.name}").lstrip("/")
                 is_image = kind_of(name) in ("image", "raw")
                 if entry.isfile() and is_image and not is_clutter(posixpath.basename(name)):
                     member = Member(name, entry.offset_data, entry.size, int(entry.mtime))

@@ -75,7 +75,7 @@ class Finder:
         found: dict[tuple[str, str], Source] = {}
         for path in paths:
             for source in self._named(os.fspath(path)):
-                folder, _, name = source.path.replace(os.sep, "/").rpartition("/")
+                folder, name = os.path.split(source.path)
                 found.setdefault((self._real_folder(folder), name), source)
         return list(found.values())
 
@@ -84,7 +84,7 @@ class Finder:
         for kind, count in self._passed_over.items():
             files = counted(count, f"{kind or 'named'} file")
             if kind is None:
-                yield f"passed over {files} with no image in it"
+                yield f"passed over {files}: no image found there"
             elif kind == "shard":
                 yield f"passed over {counted(count, 'tar file')}: a shard is read only when named"
             else:

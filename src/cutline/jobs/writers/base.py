@@ -40,6 +40,8 @@ def _release() -> str:
 class Writer(ABC):
     """A fault that touches one image is an ImageError. Any other error ends the job."""
 
+    name = "the sidecars"
+
     def __init__(self, settings: JobSettings, recipe: str | None):
         self.settings, self.recipe = settings, recipe
         self.notes: list[str] = []
@@ -74,8 +76,8 @@ class Writer(ABC):
         """Save a person's caption in place of what is there."""
 
     def _entry(self, name: str, mark: str, outcome: Outcome, **fields: Any) -> Entry:
-        made = {"recipe": self.recipe, "release": _release(), "fingerprint": outcome.fingerprint}
-        return Entry(name, mark, **made, **fields)
+        fields.update(recipe=self.recipe, release=_release(), fingerprint=outcome.fingerprint)
+        return Entry(name, mark, **fields)
 
     def _judge(self, entry: Entry | None, source: Source, record: Record) -> Standing:
         """The standing of a caption that exists, given the entry that matches it."""

@@ -36,7 +36,7 @@ def _figure(rows: list[Row]) -> str:
     link = _address(name) + ("" if start is None else f"#t={start}")
     notes = [", ".join(best.get("tags", ())), " \u00b7 ".join(details)]
     return (
-        f'<figure><a href="{link}"><img loading="lazy" src="{_address(best.get("preview", name))}" '
+        f'<figure><a href="{link}"><img loading="lazy" src="{_address(best.get("preview") or name)}" '
         f'alt="{escape(best["text"])}"></a><figcaption>'
         + "".join(f"<p>{escape(row['text'])}</p> " for row in rows)
         + "".join(f"<small>{escape(note)}</small> " for note in notes if note)

@@ -122,7 +122,7 @@ class Sidecars(Writer):
         if not rivals:
             return True
         last = folder.record.last(portable(folder.sidecars.get(stem, "")))
-        if last and last.image in map(portable, (image, *rivals)):
+        if last and last.image in [portable(name) for name in (image, *rivals)]:
             return last.image == portable(image)
         rank = self.stem_goes_to.index
         return all(rank(kind_of(image) or "image") < rank(kind_of(x) or "image") for x in rivals)
@@ -171,6 +171,7 @@ class Sidecars(Writer):
                 raise ValueError("it is not a regular file of 64 MiB or less")
             with open(path, "rb") as file:
                 data = file.read()
+            self._record(source).refresh()  # Another run may have written it just now.
         texts = [] if data is None else self.texts_in(data)
         return _Sidecar(path, portable(os.path.basename(path)), self._record(source), data, texts)
 

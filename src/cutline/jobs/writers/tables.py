@@ -29,6 +29,7 @@ from cutline.jobs.writers.gallery import GALLERY
 _FORMATS = {".jsonl": JSON_LINES, ".json": COCO_RESULTS, ".csv": CSV, ".html": GALLERY}
 _LEAST_SECONDS_BETWEEN_SAVES = 1.0
 _WORK_PER_SAVE = 50  # So that saving takes 2% of the time, however long the file is.
+_UNREAD = object()
 
 
 class Table(Writer):
@@ -37,7 +38,7 @@ class Table(Writer):
     def __init__(self, output: str, settings: JobSettings, recipe: str | None):
         super().__init__(settings, recipe)
         given = Path(output).expanduser()
-        self._shown, self._path = output, given.resolve()
+        self.name, self._path = output, given.resolve()
         self._folder = absolute_folder(str(given.parent))
         self._format = self._format_for(given)
         self._prefix_for = cache(self._relative_folder)
@@ -46,7 +47,7 @@ class Table(Writer):
         self._record = Record(self._path.parent, self._path.name)
         self._one_job = FileLock(self._record.file("job"), thread_local=False)
         self._rows: dict[str, list[Row]] = {}
-        self._version: object = "unread"
+        self._version: object = _UNREAD
         self._is_behind = self._has_begun = self._is_backed_up = False
         self._to_clear: str | None = None  # What the first caption will sweep away, in words.
         self._next_save = 0.0
@@ -62,7 +63,7 @@ class Table(Writer):
             try:
                 self._one_job.acquire(blocking=False)
             except Timeout:
-                raise CutlineError(f"{self._shown}: another run is writing to it") from None
+                raise CutlineError(f"{self.name}: another run is writing to it") from None
         try:
             self._sync()
         except BaseException:
@@ -80,7 +81,7 @@ class Table(Writer):
             self._one_job.release()
 
     def place(self, source: Source) -> str:
-        return self._shown
+        return self.name
 
     def standing(self, source: Source) -> Standing:
         name = self._name(source)
@@ -111,7 +112,7 @@ class Table(Writer):
         return True
 
     def read(self, source: Source) -> Saved | None:
-        if self._version == "unread":
+        if self._version is _UNREAD:
             self._sync()
         if not (rows := self._rows.get(name := self._name(source))):
             return None
@@ -166,8 +167,9 @@ class Table(Writer):
         return self._record.matching(name, self._mark_of(name))
 
     def _put(self, entry: Entry) -> None:
-        self._is_behind, self._version, version = True, "unread", self._version
-        self._record.append(entry)  # An interrupt from here on makes the next look a fresh one.
+        version, self._version = self._version, _UNREAD  # After Ctrl-C here, all is read afresh.
+        self._is_behind = True
+        self._record.append(entry)
         self._rows[entry.name] = entry.rows or []
         self._version = version
 
@@ -219,7 +221,7 @@ class Table(Writer):
             fault = "exists, and Cutline has no record of writing it:"
         if not self.settings.overwrite or self.recipe is None:
             raise CutlineError(
-                f"{self._shown} {fault} choose another name, or pass --overwrite to replace it"
+                f"{self.name} {fault} choose another name, or pass --overwrite to replace it"
             )
         self._to_clear = "a file that Cutline did not write"
         return {}
@@ -231,7 +233,7 @@ class Table(Writer):
         captions = f"the captions of {counted(len(others), 'image')} made with other options"
         if Standing.OTHER_OPTIONS not in self.replaces:
             raise CutlineError(
-                f"{self._shown} holds {captions} ({others[0].recipe or 'the defaults'}; this run "
+                f"{self.name} holds {captions} ({others[0].recipe or 'the defaults'}; this run "
                 f"has {self.recipe or 'the defaults'}): use the same options or another file, or "
                 "pass --redo to replace them and keep people's edits, or --overwrite to replace all"
             )
@@ -242,7 +244,7 @@ class Table(Writer):
     def _back_up(self, what: str) -> None:
         if not self._is_backed_up and self._path.exists():
             copy = self._record.back_up(self._path)
-            self.notes.append(f"{self._shown}: replaced {what}; the old file is {copy}")
+            self.notes.append(f"{self.name}: replaced {what}; the old file is {copy}")
             self._is_backed_up = True
 
     def _save(self) -> None:
@@ -260,7 +262,10 @@ class Table(Writer):
             self._save()
         self._to_clear, self._has_begun = None, True
         # An edited row keeps its entry, which still shows that the file is Cutline's.
-        kept = (self._entry_for(name) or self._record.last(name) for name in self._rows)
+        kept = (
+            self._entry_for(name) or (entries[-1] if name in self._rows else None)
+            for name, entries in self._record.entries.items()
+        )
         self._record.rewrite(entry._replace(rows=None, before=None) for entry in kept if entry)
 
 
