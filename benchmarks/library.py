@@ -110,14 +110,16 @@ def rerun(photos, scratch, args):
 
 
 def start(photos, scratch, args):
-    """The wait for the first saved caption, which includes loading the models and one batch."""
+    """The wait for the first saved caption, which includes loading the models."""
     for count in (32, 100_000):
         folder = linked(photos, scratch / str(count), count)
         for name, words in (("stand-in", STAND_IN), ("real model", REAL)):
             output, began = folder / f"{name}.jsonl", time.perf_counter()
             words = [*words, folder, "-o", output, "--effort", args.effort]
             with subprocess.Popen(words, stderr=subprocess.DEVNULL) as process:
-                while not (output.exists() and output.stat().st_size) and process.poll() is None:
+                while not (output.exists() and output.stat().st_size):
+                    if process.poll():
+                        raise SystemExit(f"failed: {' '.join(map(str, words))}")
                     time.sleep(0.02)
                 print(f"{count} files, {name}: {time.perf_counter() - began:.1f} s")
                 process.kill()

@@ -1,5 +1,6 @@
 import os
 import signal
+import socket
 import subprocess
 import sys
 from collections import Counter
@@ -91,6 +92,15 @@ def test_another_process_joins_by_address_with_relative_paths(cluster, tmp_path)
 )
 def test_workers_share_the_cluster(resources, workers, device, shares):
     assert share_out(resources, workers, device) == shares
+
+
+def test_a_wrong_address_fails_at_once():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        silent = f"127.0.0.1:{deaf.getsockname()[1]}"
+        for address, cause in ((silent, "no cluster answers"), ("lokal", "must be local, auto")):
+            with pytest.raises(CutlineError, match=cause), connected(address):
+                pass
 
 
 def test_a_gpu_that_is_asked_for_must_exist():

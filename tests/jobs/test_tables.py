@@ -193,7 +193,7 @@ def test_a_csv_that_a_spreadsheet_saved_keeps_its_edits_and_columns(tmp_path):
     ("name", "damage", "cause"),
     [
         ("out.jsonl", lambda data: data + b"{oops\n", "line 3 is not valid JSON"),
-        ("out.json", lambda data: data[:-4], "Expecting"),
+        ("out.json", lambda data: data[:-4], "is not valid JSON"),
         ("out.csv", lambda data: data + b"a.png,caf\xe9\n", "not saved as UTF-8"),
         ("out.csv", lambda data: data + b"a.png,one,0.5,more\n", "under no column name"),
         ("out.csv", lambda data: b"My title\n" + data, "first row"),

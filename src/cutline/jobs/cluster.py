@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -19,6 +20,7 @@ from cutline.options import Options
 _CORES_PER_WORKER = 4
 _BYTES_PER_WORKER = 3 * 2**30
 _IMAGES_PER_TASK, _IMAGES_PER_GPU_TASK = 32, 512
+_SECONDS_TO_CONNECT = 10
 _NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Whatever its name says, Linux too.
 
@@ -120,6 +122,8 @@ def _for_workers(options: Options) -> Options:
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """Ray, connected and quiet. A connection that the calling program made is used and left."""
+    if address not in ("local", "auto"):
+        _check_address(address)
     settings = _NO_REPORTS | (_LOOPBACK_ONLY if address == "local" else {})
     with patch.dict(os.environ, {"RAY_BACKEND_LOG_LEVEL": "fatal", **os.environ, **settings}):
         import ray
@@ -132,9 +136,18 @@ def connected(address: str) -> Iterator[Any]:
             yield ray
 
 
+def _check_address(address: str) -> None:
+    """Ray itself would go on trying a wrong one for minutes."""
+    host, _, port = address.rpartition(":")
+    if "/" in address or not (host and port.isdecimal() and int(port) < 2**16):
+        raise CutlineError(f"--ray must be local, auto or the head's HOST:PORT, not {address!r}")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), _SECONDS_TO_CONNECT).close()
+    except (OSError, UnicodeError) as error:
+        raise CutlineError(f"--ray {address}: no cluster answers there ({error})") from None
+
+
 def _start(ray: Any, address: str) -> None:
-    if "://" in address:
-        raise CutlineError(f"--ray {address}: run on a node of the cluster, with auto or HOST:PORT")
     quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
     if address == "local":
         # With no dashboard, this server only reports usage. Even with reports off it calls the

@@ -5,7 +5,6 @@ from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from cutline.errors import CutlineError, ImageError, require_extra
@@ -89,15 +88,17 @@ class Job:
             yield Outcome(first, problem=problem)
         else:
             return
-        sources = chain([first], pending)
         previews = (self.settings.output or "").lower().endswith(".html")
         if self.settings.ray:
             from cutline.jobs.cluster import caption_on_ray
 
-            maker = self._make_captioner
-            yield from caption_on_ray(list(sources), self.options, self.settings, maker, previews)
+            maker, sources = self._make_captioner, [first, *pending]
+            yield from caption_on_ray(sources, self.options, self.settings, maker, previews)
         else:
-            yield from caption_sources(self._make_captioner(self.options), sources, previews)
+            captioner = self._make_captioner(self.options)
+            # The first goes alone, so that a result or a fault shows without a batch's wait.
+            for part in ([first], pending):
+                yield from caption_sources(captioner, part, previews)
 
     def _expanded(self) -> Iterator[Source]:
         """Shards are listed only when their turn comes, and those to come are taken to be alike."""

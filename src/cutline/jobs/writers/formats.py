@@ -57,7 +57,10 @@ def _render_coco(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _parse_coco(text: str) -> list[Any]:
-    results = json.loads(text)
+    try:
+        results = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
     if not isinstance(results, list) or not all(isinstance(each, dict) for each in results):
         raise ValueError("it is not a list of COCO results")
     rows = []

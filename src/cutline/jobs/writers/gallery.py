@@ -34,9 +34,10 @@ def _figure(rows: list[Row]) -> str:
     if (start := best.get("start")) is not None:
         details.insert(1, f"at {start // 60:.0f}:{start % 60:04.1f}")
     link = _address(name) + ("" if start is None else f"#t={start}")
+    shown = _address(best.get("preview") or name)
     notes = [", ".join(best.get("tags", ())), " \u00b7 ".join(details)]
     return (
-        f'<figure><a href="{link}"><img loading="lazy" src="{_address(best.get("preview") or name)}" '
+        f'<figure><a href="{link}"><img loading="lazy" src="{shown}" '
         f'alt="{escape(best["text"])}"></a><figcaption>'
         + "".join(f"<p>{escape(row['text'])}</p> " for row in rows)
         + "".join(f"<small>{escape(note)}</small> " for note in notes if note)

@@ -158,7 +158,7 @@ class Table(Writer):
         return f"{path.as_posix()}/" if path.parts else ""
 
     def _mark(self, rows: list[Row]) -> str:
-        return digest_of([row[self.text_field] for row in rows])
+        return digest_of([" ".join(row[self.text_field].split()) for row in rows])
 
     def _mark_of(self, name: str) -> str:
         return self._mark(self._rows.get(name, []))
