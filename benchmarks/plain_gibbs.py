@@ -4,10 +4,9 @@ It is the oracle for `--method gibbs --exact` and the peer that the samplers are
 float32, one image at a time, every candidate decoded to text and encoded whole.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import torch
-from PIL import Image
 from torch import Tensor
 from torch.nn.functional import normalize
 from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
@@ -28,11 +27,6 @@ class PlainGibbs:
         self.barred = torch.zeros(self.lm.config.vocab_size, dtype=torch.bool, device=device)
         self.barred[self.tokenizer.convert_tokens_to_ids(list(barred))] = True
         self.full_stop = self.tokenizer.convert_tokens_to_ids(".")
-
-    @torch.no_grad()
-    def embed_image(self, image: Image.Image, processor: Callable) -> Tensor:
-        pixels = processor(images=image, return_tensors="pt").to(self.device)
-        return normalize(self.matcher.get_image_features(**pixels).pooler_output[0], dim=-1)
 
     def embed_texts(self, texts: list[str]) -> Tensor:
         is_siglip = self.matcher.config.model_type == "siglip"

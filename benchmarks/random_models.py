@@ -6,14 +6,7 @@ from pathlib import Path
 
 import torch
 from tokenizers import pre_tokenizers, trainers
-from transformers import (
-    AutoModelForMaskedLM,
-    CLIPConfig,
-    CLIPModel,
-    CLIPTokenizer,
-    PretrainedConfig,
-    PreTrainedTokenizerBase,
-)
+from transformers import AutoConfig, AutoTokenizer, CLIPConfig, CLIPModel, CLIPTokenizer
 
 CLIP_VOCABULARY = 49_408
 
@@ -49,11 +42,10 @@ def save_clip(
     return str(folder)
 
 
-def save_masked_lm(
-    folder: Path, config: PretrainedConfig, tokenizer: PreTrainedTokenizerBase
-) -> str:
+def save_lm(folder: Path, kind: type, name: str, **shape: float) -> str:
+    """A language model with the tokenizer of `name`, and its shape but for `shape`."""
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        AutoModelForMaskedLM.from_config(config).save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
+        kind.from_config(AutoConfig.from_pretrained(name, **shape)).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(name).save_pretrained(folder)
     return str(folder)

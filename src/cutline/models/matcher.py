@@ -105,6 +105,10 @@ class Matcher:
             self._remembered.update(known)
         return torch.stack([known[text] for text in texts])
 
+    def forget(self) -> None:
+        """Drop the remembered sentences, so that a timing owes nothing to an earlier one."""
+        self._remembered.clear()
+
     @torch.no_grad()
     def embed_new_texts(self, texts: Sequence[str]) -> Tensor:
         """The same, for sentences that will not come again."""
@@ -149,7 +153,7 @@ class Matcher:
         return torch.cat(vectors)
 
     def _pieces(self, word: str) -> list[int]:
-        """The token ids of one word. The list is shared, and must not be changed."""
+        """The token ids of a word or two. The list is shared, and must not be changed."""
         pieces: list[int] = self.tokenizer(word.lower(), add_special_tokens=False).input_ids
         return pieces
 

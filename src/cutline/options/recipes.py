@@ -63,7 +63,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "growth": True,
         "blur": True,
     },
-    "mh": _ENERGY,
+    "mh": {**_ENERGY, "stop_early": False},
     "hmc": _ENERGY,
     "zerocap": {"candidates": 512, "fluency_weight": 0.2},
 }

@@ -1,0 +1,68 @@
+"""The Hamiltonian paper's method: dynamics on word embeddings say which words are worth scoring."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from torch import Tensor
+
+from cutline.options import Options
+from cutline.search.sampling.chains import Chain, Visit
+from cutline.search.sampling.dynamics import Dynamics
+from cutline.search.sampling.objective import Scores
+from cutline.search.sampling.proposals import Pool
+from cutline.search.sampling.sampler import ROBERTA, Sampler
+from cutline.search.sampling.sweeps import Move
+
+_A_NAT_OF_FLUENCY = 0.3
+
+
+class Hamiltonian(Sampler):
+    default_lm = ROBERTA
+    repeats_itself = False
+
+    def __init__(self, options: Options):
+        super().__init__(options)
+        self.dynamics = Dynamics(self.proposer, self.matcher, self.recipe)
+
+    def begin_sweep(self, chains: Sequence[Chain]) -> None:
+        self.dynamics.move(chains)
+
+    def propose(self, visits: Sequence[Visit]) -> list[Pool]:
+        pools = self.proposer(visits, self.recipe.candidates)
+        projections = self.dynamics.projections(visits, pools)
+        return [self._filter(*each) for each in zip(visits, pools, projections, strict=True)]
+
+    def _filter(self, visit: Visit, pool: Pool, projection: Tensor) -> Pool:
+        """The adaptive filter: the fewest words that hold most of a hybrid distribution."""
+        recipe = self.recipe
+        present = pool.words == visit.slot.word
+        if present.all():
+            return pool
+        logits = projection + _A_NAT_OF_FLUENCY * pool.fluency
+        if recipe.screen:
+            logits += self.screen.tilt(visit, pool) - self.screen.staleness(visit, pool)
+        logits[present] = -np.inf
+        ranked = np.argsort(-logits, kind="stable")
+        mass = np.exp(logits[ranked] - logits.max()).cumsum()
+        count = np.searchsorted(mass, recipe.filter_mass * mass[-1]) + 1
+        count = max(min(count, recipe.screen or count), self.options.n)
+        kept = pool.only(np.union1d(ranked[:count], np.flatnonzero(present)))
+        visit.slot.tried.update(kept.words)
+        return kept
+
+    def choose(
+        self, visits: Sequence[Visit], pools: Sequence[Pool], scores: Scores
+    ) -> tuple[list[list[Move]], Tensor]:
+        totals = -self.objective.energy(visits, scores)
+        moves = []
+        for visit, pool, row in zip(visits, pools, totals.tolist(), strict=True):
+            present = pool.find(visit.slot.word)
+            others = (place for place in range(len(pool)) if place != present)
+            best = max(others, key=row.__getitem__, default=0)
+            accepted = present is None or visit.chain.accepts(row[best] - row[present])
+            moves.append([Move(best, accepted, self.dynamics.notes(visit.chain))])
+        return moves, totals
+
+
+def build(options: Options) -> Hamiltonian:
+    return Hamiltonian(options)

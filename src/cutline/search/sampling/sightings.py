@@ -1,0 +1,64 @@
+"""What the samplers take from the phrasebook: drafts, the image's words, and confidence."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields
+
+from cutline.english.words import words_of
+from cutline.methods.base import MatcherMethod, Photo
+from cutline.options import Options
+from cutline.options.controls import Controls
+from cutline.phrasebook.book import plain
+from cutline.phrasebook.sight import Sight
+from cutline.results import Caption, Step
+
+_LEXICON_WORDS, _LEXICON_CERTAINTY = 12, 0.3
+_NEIGHBOURS, _NEIGHBOUR_TEMPERATURE = 24, 0.04
+
+Found = tuple[str, tuple[Step, ...]]
+
+
+def drafts_for(options: Options, photos: Sequence[Photo]) -> list[list[str]]:
+    """Up to `n` sentences for each photo, which obey the controls: those of `--effort fast`."""
+    from cutline.methods import polish
+
+    shared = [each.name for each in fields(Controls)] + ["matcher", "memory", "device", "exact"]
+    writer = polish.build(
+        Options(effort="fast", **{name: getattr(options, name) for name in shared})
+    )
+    return [
+        [each.text for each in ranked if writer.rules.allows(each.text)][: options.n]
+        for ranked in writer(photos)
+    ]
+
+
+def image_words(sight: Sight) -> dict[str, float]:
+    """The lexicon's words for the image and those of its nearest sentences, with how sure each is."""
+    neighbours = sight.nearest(_NEIGHBOURS)
+    cosines = sight.vector.new_tensor([each.cosine for each in neighbours])
+    shares: dict[str, float] = defaultdict(float)
+    for share, (sentence, _) in zip(
+        (cosines / _NEIGHBOUR_TEMPERATURE).softmax(0).tolist(), neighbours, strict=True
+    ):
+        for word in dict.fromkeys(words_of(sentence.text.lower())):
+            shares[word] += share
+    words = {word: share**0.5 for word, share in shares.items()}
+    for name in sight.words(_LEXICON_WORDS):
+        for word in name.lower().split():
+            words[word] = max(words.get(word, 0), _LEXICON_CERTAINTY)
+    return {word: certainty for word, certainty in words.items() if word.isalpha()}
+
+
+def as_captions(
+    method: MatcherMethod, photos: Sequence[Photo], found: Sequence[Sequence[Found]]
+) -> list[list[Caption]]:
+    """With the confidence that the default method would give the same words."""
+    texts = [plain(text) for ranked in found for text, _ in ranked]
+    vectors = iter(method.matcher.embed_texts(texts) if texts else ())
+    return [
+        [
+            Caption(text, sight.confidence(text, float(next(vectors) @ sight.vector)), trace=trace)
+            for text, trace in ranked
+        ]
+        for sight, ranked in zip(method.sights(photos), found, strict=True)
+    ]

@@ -1,0 +1,90 @@
+"""Where each chain begins, and how the required words get into it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cutline.english.words import words_of
+from cutline.methods.base import Photo
+from cutline.options import Options
+from cutline.options.recipes import Recipe
+from cutline.search.rules import Rules
+from cutline.search.sampling.chains import Chain, Slot
+from cutline.search.sampling.layouts import Phrase, empty_layout, find_places, required_phrases
+from cutline.search.sampling.wordlist import FULL_STOP, WordList
+
+_ARTICLES = ("a", "an", "the")
+
+
+def split_prompt(prompt: str) -> tuple[list[str], str]:
+    """Its words, and the article that ends it, if one does."""
+    words = prompt.split()
+    return (
+        (words[:-1], words[-1].lower()) if words and words[-1].lower() in _ARTICLES else (words, "")
+    )
+
+
+def masked_chains(photo: Photo, options: Options, recipe: Recipe, rules: Rules) -> list[Chain]:
+    """An article that ends the prompt opens the caption, unless a control sets the opening."""
+    before, article = split_prompt(recipe.prompt.lower())
+    if options.template or options.pos or rules.bars(article):
+        article = ""
+    layout = empty_layout(options, article)
+    after = () if options.exact else (FULL_STOP,)
+    return [
+        Chain(photo, [replace(slot, tried=set()) for slot in layout], tuple(before), after, rank)
+        for rank in range(options.n)
+    ]
+
+
+def drafted_chain(photo: Photo, draft: str, options: Options, recipe: Recipe) -> Chain:
+    """The draft obeys the controls already, so the words that they name are fixed."""
+    named = {word.lower() for text in options.include for word in words_of(text)}
+    named.update(word.lower() for word in options.template_slots)
+    first, *rest = draft.removesuffix(FULL_STOP).split()
+    if first.istitle() and not any(first in text.split() for text in options.include):
+        first = first.lower()
+    layout = [Slot(word, word.lower() in named or not word.isalpha()) for word in (first, *rest)]
+    for slot, tag in zip(layout, options.pos_tags, strict=False):
+        slot.tag = tag
+    return Chain(photo, layout, tuple(recipe.prompt.lower().split()), (FULL_STOP,))
+
+
+def pin_required(chains: Sequence[Chain], options: Options, words: WordList) -> None:
+    """Fix each required phrase where the language model finds it likeliest."""
+    phrases = required_phrases(options)
+    for chain in chains:
+        fits = _fits(chain, phrases, words)
+        places = find_places(chain.layout, phrases, lambda at, phrase: fits[at, *phrase])  # noqa: B023
+        for start, phrase in places or ():
+            for slot, word in zip(chain.layout[start:], phrase, strict=False):
+                slot.word, slot.fixed, slot.yields = word, True, False
+
+
+def _fits(chain: Chain, phrases: list[Phrase], words: WordList) -> dict[tuple[object, ...], float]:
+    layout = chain.layout
+    shown = [slot.word or words.lm.tokenizer.mask_token for slot in layout]
+    trials = [(at, phrase) for phrase in phrases for at in range(len(layout) - len(phrase) + 1)]
+    gaps = [
+        (
+            " ".join([*chain.before, *shown[:at]]),
+            " ".join(phrase),
+            " ".join([*shown[at + len(phrase) :], *chain.after]),
+        )
+        for at, phrase in trials
+    ]
+    return {
+        (at, *phrase): fit + _suitability(layout[at : at + len(phrase)], phrase, at)
+        for (at, phrase), fit in zip(trials, words.lm.fit(gaps), strict=True)
+    }
+
+
+def _suitability(slots: list[Slot], phrase: Phrase, start: int) -> float:
+    """In nats, and more than any fit: a name is the subject, and a word keeps its class."""
+    from cutline.english.vocabulary import word_classes
+
+    is_name = phrase[0][0].isupper()
+    score = 100.0 * (start == 0) if is_name else -100.0 * slots[0].yields
+    for slot, word in zip(slots, phrase, strict=True):
+        if slot.tag and slot.tag not in (word_classes(word.lower()) or {"NOUN"}):
+            score -= 1000
+    return score

@@ -1,0 +1,1 @@
+"""The parts of ZeroCap: what GPT-2 may write, and how the image guides it."""
