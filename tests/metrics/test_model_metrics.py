@@ -4,9 +4,8 @@ import transformers
 from PIL import Image
 
 from cutline import CutlineError, evaluate
-from cutline.metrics.settings import DEFAULT_CLASSIFIER
 from cutline.models.emotion import EmotionClassifier
-from cutline.options.general import DEFAULT_MATCHER
+from cutline.options.general import DEFAULT_CLASSIFIER, DEFAULT_MATCHER
 
 MOODY = ["A lovely, happy dog.", "An ugly and miserable street in the rain.", "Wonderful!"]
 

@@ -1,4 +1,4 @@
-"""ZeroCap (Tewel et al. 2022): GPT-2 writes left to right, nudged toward the image at each token."""
+"""ZeroCap (Tewel et al. 2022): GPT-2 writes left to right, nudged toward the image each time."""
 
 from collections.abc import Sequence
 from dataclasses import replace

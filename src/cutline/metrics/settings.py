@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from cutline.errors import CutlineError
 from cutline.options.fields import check_fields, option
-from cutline.options.general import DEFAULT_MATCHER
+from cutline.options.general import DEFAULT_CLASSIFIER, DEFAULT_MATCHER
 
-DEFAULT_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 PUBLISHED_MATCHER = "openai/clip-vit-base-patch32"
 
 BLEU = ("BLEU-1", "BLEU-2", "BLEU-3", "BLEU-4")

@@ -9,9 +9,9 @@ from torch import Tensor
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from cutline.errors import CutlineError
-from cutline.metrics.settings import DEFAULT_CLASSIFIER
 from cutline.models.hardware import choose_device, choose_dtype
 from cutline.models.loading import load_frozen, load_pretrained
+from cutline.options.general import DEFAULT_CLASSIFIER
 
 POLARITIES = ("positive", "negative")
 """The columns of `EmotionClassifier.polarity`."""

@@ -6,6 +6,7 @@ from cutline.options.fields import option
 
 DEFAULT_MATCHER = "google/siglip-base-patch16-224"
 DEFAULT_MASKED_LM = "google-bert/bert-base-uncased"
+DEFAULT_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 METHODS = ("polish", "gibbs", "progressive", "hmc", "mh", "zerocap")
 
 

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from cutline.metrics.settings import DEFAULT_CLASSIFIER
-
 
 @dataclass(frozen=True)
 class Recipe:
@@ -23,7 +21,7 @@ class Recipe:
     fluency_weight: float = 0.02
     image_weight: float = 2.0
     emotion_weight: float = 5.0
-    classifier: str = DEFAULT_CLASSIFIER
+    classifier: str | None = None
     margin: float = 0.0
     plausibility: float = 0.0
     grounding: float = 0.02

@@ -1,7 +1,7 @@
 """What candidate sentences are judged by: fluency, the image, the mood, and our preferences."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from cutline.models.emotion import POLARITIES, EmotionClassifier
+from cutline.models.library import classifier_for
 from cutline.models.matcher import Matcher
+from cutline.options import Options
 from cutline.options.recipes import Recipe
 from cutline.search.sampling.chains import Chain, Visit, spaced
 from cutline.search.sampling.proposals import Pool
 
-_classifier = lru_cache(maxsize=1)(EmotionClassifier)
 _LEAST_MOOD = 1e-6
 
 
@@ -29,12 +30,12 @@ class Scores(NamedTuple):
 
 
 class Objective:
-    def __init__(self, matcher: Matcher, recipe: Recipe, exact: bool):
-        self.matcher, self.recipe, self._exact = matcher, recipe, exact
+    def __init__(self, matcher: Matcher, recipe: Recipe, options: Options):
+        self.matcher, self.recipe, self._options = matcher, recipe, options
 
     @cached_property
     def classifier(self) -> EmotionClassifier:
-        return _classifier(self.recipe.classifier, str(self.matcher.device), self._exact)
+        return classifier_for(self._options)
 
     def scores(self, visits: Sequence[Visit], pools: Sequence[Pool]) -> Scores:
         families = [

@@ -40,7 +40,7 @@ class Sampler(MatcherMethod):
         super().__init__(options)
         self.recipe = recipe = options.recipe(options.method, options.exact)
         self.words = word_list(masked_lm_for(options, self.default_lm))
-        self.objective = Objective(self.matcher, recipe, options.exact)
+        self.objective = Objective(self.matcher, recipe, options)
         self.screen = Screen(self.words, self.objective)
         self.proposer = Proposer(
             self.words,
@@ -148,7 +148,7 @@ class Sampler(MatcherMethod):
         for chain in chains:
             # Our preferences trade cosine for other things, so with them the latest is the best.
             ranked = sorted(
-                reversed(chain.visited),
+                chain.visited[::-1],
                 key=lambda each: (each.has_mood, 0 if self.recipe.plausibility else each.cosine),
                 reverse=True,
             )

@@ -33,7 +33,7 @@ def drafts_for(options: Options, photos: Sequence[Photo]) -> list[list[str]]:
 
 
 def image_words(sight: Sight) -> dict[str, float]:
-    """The lexicon's words for the image and those of its nearest sentences, with how sure each is."""
+    """The image's lexicon words and those of its nearest sentences, with how sure each is."""
     neighbours = sight.nearest(_NEIGHBOURS)
     cosines = sight.vector.new_tensor([each.cosine for each in neighbours])
     shares: dict[str, float] = defaultdict(float)
