@@ -43,7 +43,9 @@ class Sentence:
             else text
             for at, (text, tag) in enumerate(self.words)
         ]
-        return [text[:1].upper() + text[1:] for text in texts[:1]] + texts[1:]
+        return [
+            text if text[1:2].isupper() else text[:1].upper() + text[1:] for text in texts[:1]
+        ] + texts[1:]
 
     @cached_property
     def text(self) -> str:
@@ -52,6 +54,11 @@ class Sentence:
             "".join(text if word.tag == "PUNCT" else f" {text}" for text, word in pairs).strip()
             + "."
         )
+
+    @cached_property
+    def content(self) -> frozenset[str]:
+        """The words that carry its meaning."""
+        return frozenset(words_of(self.text.lower())) - {"a", "an", "the"}
 
     def gap(self, position: int) -> tuple[str, str, str]:
         """What stands before, at and after a position."""
@@ -72,7 +79,7 @@ class Sentence:
                 body = next(n for n in range(start, at + 1) if tags[n] not in DETERMINERS)
                 found.append(NounPhrase(start, body, at))
                 start = at + 1
-            elif tag not in (*DETERMINERS, "ADJ", *NOUNS) and not joins_adjectives:
+            elif tag not in (*DETERMINERS, "ADJ", "NAME", *NOUNS) and not joins_adjectives:
                 start = at + 1
         return tuple(found)
 
@@ -160,15 +167,15 @@ class Sentence:
                     yield at - 1, len(self.words)
             had_verb |= word.tag in VERBS
 
-    def modifier_spans(self) -> Iterator[tuple[int, int]]:
+    def modifier_spans(self) -> Iterator[tuple[NounPhrase, int, int]]:
         for phrase in self.phrases:
             tags = [word.tag for word in self.words[phrase.body : phrase.head]]
             if tags[:3] == ["ADJ", "CCONJ", "ADJ"]:
-                yield phrase.body, phrase.body + 3
+                yield phrase, phrase.body, phrase.body + 3
             elif tags[:1] == ["ADJ"] and "PUNCT" not in tags:
                 word = self.words[phrase.body].text
                 if word not in ("few", "other", "same") and "'" not in word:
-                    yield phrase.body, phrase.body + 1
+                    yield phrase, phrase.body, phrase.body + 1
 
     def group_end(self, phrase: NounPhrase) -> int:
         """Where a phrase ends, with any "of" phrases that hang on it."""

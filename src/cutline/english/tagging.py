@@ -10,7 +10,7 @@ from cutline.phrasebook.lexicon import lexicon
 NOUNS = ("NOUN", "NOUNS")
 VERBS = ("VERB", "VERBS", "VERBING", "VERBED")
 DETERMINERS = ("DET", "POSSESSIVE", "NUM")
-_SINGULAR = ("a", "an", "one", "each", "every", "this", "another")
+SINGULAR = ("a", "an", "one", "each", "every", "this", "another")
 _TOKEN = re.compile(r"[^\s,;:!?.]+(?:[.,:][^\s,;:!?.]+)*|[,;:!?.]")
 _LONGEST_PHRASE = 4
 _UNLIKELY = 6.0
@@ -59,20 +59,28 @@ def tagged(text: str) -> tuple[Word, ...]:
     for token in tokens:
         reached: dict[tuple[str, bool, bool], tuple[float, tuple[str, ...]]] = {}
         for (last, had_verb, singular), (so_far, tags) in paths.items():
-            for tag, own in _readings(token):
-                cost = so_far + own + _FOLLOWS[last].get(tag, _UNLIKELY)
+            for tag, own in readings(token):
+                cost = so_far + own + following_cost(last, tag)
                 cost += 3 * (tag == "NOUNS" and singular)
                 cost += 2 * (tag in ("VERB", "VERBS") and had_verb and last in NOUNS)
                 inside = singular and tag in ("ADJ", "NOUN") and token != "few"
-                state = (tag, had_verb or tag in VERBS, inside or token.lower() in _SINGULAR)
+                state = (tag, had_verb or tag in VERBS, inside or token.lower() in SINGULAR)
                 if state not in reached or cost < reached[state][0]:
                     reached[state] = (cost, (*tags, tag))
         paths = reached
     ended = (
-        (cost + _FOLLOWS[last].get("END", _UNLIKELY), tags)
-        for (last, _, _), (cost, tags) in paths.items()
+        (cost + following_cost(last, "END"), tags) for (last, _, _), (cost, tags) in paths.items()
     )
     return tuple(map(Word, tokens, min(ended)[1]))
+
+
+def following_cost(last: str, tag: str) -> float:
+    """How unusual it is for one tag to follow another. A name stands for a whole noun phrase."""
+    if last == "NAME" and tag in NOUNS:
+        return 3
+    return _FOLLOWS["NOUN" if last == "NAME" else last].get(
+        "PRON" if tag == "NAME" else tag, _UNLIKELY
+    )
 
 
 def _tokens(text: str) -> list[str]:
@@ -87,7 +95,7 @@ def _tokens(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
-def _readings(token: str) -> list[tuple[str, float]]:
+def readings(token: str) -> list[tuple[str, float]]:
     """The tags that a token can have, and the cost of each."""
     word = token.lower()
     if word in ",;:!?.":

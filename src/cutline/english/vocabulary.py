@@ -9,7 +9,7 @@ from cutline.phrasebook.lexicon import lexicon
 
 # The tagger's finer tags, and the Universal Dependencies tag of each.
 UNIVERSAL = {
-    **dict.fromkeys(("NOUN", "NOUNS"), "NOUN"),
+    **dict.fromkeys(("NOUN", "NOUNS", "NAME"), "NOUN"),
     **dict.fromkeys(("VERB", "VERBS", "VERBING", "VERBED"), "VERB"),
     "POSSESSIVE": "PRON",
 }

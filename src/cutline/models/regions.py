@@ -2,13 +2,14 @@
 
 import math
 
+import torch
 from torch import Tensor
 from torch.nn import functional
 
 from cutline.models.matcher import Matcher
 from cutline.models.towers import pool_patches
 
-_REGIONS_A_SIDE = 7
+REGIONS_A_SIDE = 7
 
 
 def region_vectors(matcher: Matcher, patches: Tensor) -> Tensor | None:
@@ -16,9 +17,9 @@ def region_vectors(matcher: Matcher, patches: Tensor) -> Tensor | None:
     if matcher.family != "siglip":
         return None
     side = math.isqrt(len(patches))
-    size = max(1, side // _REGIONS_A_SIDE)
-    windows = patches.view(side, side, -1).unfold(0, size, size).unfold(1, size, size)
-    pooled = pool_patches(
-        matcher.model.vision_model.head, windows.flatten(0, 1).flatten(2).mT.contiguous()
-    )
+    size = -(-side // REGIONS_A_SIDE)
+    starts = torch.linspace(0, side - size, REGIONS_A_SIDE).round().long()
+    lines = starts[:, None] + torch.arange(size)
+    cells = (lines[:, None, :, None] * side + lines[None, :, None, :]).flatten(0, 1).flatten(1)
+    pooled = pool_patches(matcher.model.vision_model.head, patches[cells])
     return functional.normalize(pooled.float(), dim=-1)

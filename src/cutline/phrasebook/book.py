@@ -14,10 +14,30 @@ from torch import Tensor
 from cutline.english.words import package_lines
 from cutline.errors import CutlineError
 from cutline.models.matcher import Matcher
-from cutline.phrasebook.lexicon import lexicon
+from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.vectors import stored_vectors
 
 _LONGEST_MEMORY = 1_000_000
+# Questions about a whole image, as two wordings of each answer.
+CONTRASTS = {
+    "happy": (
+        ("a happy photo", "a beautiful cheerful scene"),
+        ("a sad photo", "a gloomy depressing scene"),
+    ),
+    "outdoors": (
+        ("a photo taken outdoors", "an outdoor scene"),
+        ("a photo taken indoors", "an indoor scene"),
+    ),
+    "day": (
+        ("a photo taken during the day", "a daytime scene"),
+        ("a photo taken at night", "a night scene"),
+    ),
+    "sunny": (
+        ("a photo taken on a sunny day", "a scene in sunshine"),
+        ("a photo taken on a cloudy day", "an overcast scene"),
+    ),
+    "close": (("a close up photo", "a close up view"), ("a wide shot", "a distant view")),
+}
 
 
 def plain(text: str) -> str:
@@ -42,6 +62,32 @@ class Book:
             for word in words:
                 rows[word].append(row)
         return dict(rows)
+
+    def rows_holding(self, phrase: str) -> list[int]:
+        first, *rest = _split(phrase) or [""]
+        rows = self.rows_with.get(first, [])
+        if rest:
+            rows = min((self.rows_with.get(word, []) for word in rest), key=len)
+            return [row for row in rows if f" {plain(phrase)} " in f" {plain(self.texts[row])} "]
+        return rows
+
+    @cached_property
+    def common_entries(self) -> list[Entry]:
+        """The things that the book names often enough for them to be everyday words."""
+        least = max(1, len(self.texts) // 1500)
+
+        def count(text: str) -> int:
+            words = tuple(text.lower().split())
+            return (
+                len(self.rows_with.get(words[0], ()))
+                if len(words) == 1
+                else self.pair_counts[words[0], words[1]] * (len(words) == 2)
+            )
+
+        things = (entry for entry in lexicon().entries if entry.is_thing and entry.general)
+        return [
+            each for each in things if sum(map(count, {each.word, each.names[0].plural})) >= least
+        ]
 
     @cached_property
     def pair_counts(self) -> Counter[tuple[str, str]]:
@@ -75,12 +121,28 @@ def phrasebook_sentences() -> list[str]:
 
 def shipped_texts() -> dict[str, list[str]]:
     """The texts whose vectors ship in the package, by the name of their file."""
-    return {"sentences": list(map(plain, phrasebook_sentences())), "lexicon": lexicon().prompts()}
+    return {
+        "sentences": list(map(plain, phrasebook_sentences())),
+        "lexicon": lexicon().prompts(),
+        "contrasts": _contrast_prompts(),
+    }
 
 
 @lru_cache(maxsize=2)
 def lexicon_vectors(matcher: Matcher) -> Tensor:
     return stored_vectors(lexicon().prompts(), matcher, "lexicon")
+
+
+def _contrast_prompts() -> list[str]:
+    return [prompt for sides in CONTRASTS.values() for side in sides for prompt in side]
+
+
+@lru_cache(maxsize=2)
+def contrast_vectors(matcher: Matcher) -> Tensor:
+    """As (contrast, side, wording, feature)."""
+    return stored_vectors(_contrast_prompts(), matcher, "contrasts").unflatten(
+        0, (len(CONTRASTS), 2, -1)
+    )
 
 
 def book_for(matcher: Matcher, memory: str | None = None) -> Book:

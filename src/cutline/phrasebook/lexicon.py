@@ -45,6 +45,11 @@ class Entry:
         """False for a grouping in brackets, which no caption would use."""
         return self.word[0] != "["
 
+    @property
+    def is_thing(self) -> bool:
+        """Whether an image can be of it: not a quality, and not a part of something else."""
+        return self.kind not in (*QUALITIES, "part")
+
     @cached_property
     def lineage(self) -> tuple["Entry", ...]:
         """This entry, then ever more general ones."""

@@ -3,7 +3,7 @@ which things are in it, and how exactly each can be named."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -17,20 +17,18 @@ from cutline.english.phrases import Sentence, parsed
 from cutline.english.tagging import Word
 from cutline.models.matcher import Matcher
 from cutline.models.regions import region_vectors
-from cutline.phrasebook.book import Book, book_for, lexicon_vectors
-from cutline.phrasebook.lexicon import QUALITIES, Entry, lexicon
+from cutline.phrasebook.book import CONTRASTS, Book, book_for, contrast_vectors, lexicon_vectors
+from cutline.phrasebook.lexicon import Entry, lexicon
 
 Scores = NDArray[np.float32]
 NEIGHBOURS = 48
 AGREEMENT_TEMPERATURE = 0.04
 SUPPORT_TEMPERATURE = 0.02
 NAMING_TEMPERATURE = 0.01
-SURE = 0.6  # The share of its general word's probability at which a name is used.
+SURE = 0.65  # The share of its general word's probability at which a name is used.
 LEADS = 0.5
-_MOODS = {
-    "positive": ("a happy photo", "a beautiful cheerful scene", "a lovely pleasant picture"),
-    "negative": ("a sad photo", "a gloomy depressing scene", "a bleak unpleasant picture"),
-}
+_PEAK_REGIONS = 3
+_ALIKE = 0.915
 
 
 class Neighbour(NamedTuple):
@@ -45,7 +43,7 @@ class Sight:
     vector: Tensor
     sentence_scores: Scores  # Cosines with the book's sentences.
     word_scores: Scores  # Cosines with the lexicon's entries.
-    local_salience: Scores | None  # How much each entry stands out where it stands out most.
+    local_salience: NDArray[np.float16] | None  # (entry, region): how much it stands out there.
 
     def __post_init__(self) -> None:
         self.salience: Scores = (
@@ -62,7 +60,20 @@ class Sight:
         """The image's part of the log-odds that an entry is present."""
         if self.local_salience is None:
             return 1.2 * self.salience - 1.2
-        return 0.35 * self.salience + 1.45 * self.local_salience - 4.2
+        peaks = torch.from_numpy(self.local_salience).float().topk(_PEAK_REGIONS).values.mean(1)
+        evidence: Scores = 0.35 * self.salience + 1.45 * peaks.numpy() - 4.2
+        return evidence
+
+    def regions(self, entry: Entry) -> list[int]:
+        """The cells of the image's grid, counted row by row, in which a thing shows best."""
+        if self.local_salience is None:
+            return []
+        return np.argsort(-self.local_salience[entry.row], kind="stable")[:_PEAK_REGIONS].tolist()
+
+    def resembles(self, first: Entry, second: Entry) -> bool:
+        """Whether evidence for one is evidence for the other, as with "creek" and "stream"."""
+        words = lexicon_vectors(self.matcher)
+        return float(words[first.row] @ words[second.row]) > _ALIKE
 
     def nearest(self, count: int, rows: list[int] | None = None) -> list[Neighbour]:
         """The sentences nearest to the image, of all or of these rows."""
@@ -74,6 +85,11 @@ class Sight:
             Neighbour(parsed(self.book.texts[row]), float(self.sentence_scores[row]))
             for row in ranked
         ]
+
+    def nearest_with(self, phrases: Iterable[str], count: int) -> list[Neighbour]:
+        """The nearest sentences that hold any of these words or phrases."""
+        rows = [row for phrase in phrases for row in self.book.rows_holding(phrase)]
+        return self.nearest(count, rows) if rows else []
 
     def _weights(self, temperature: float) -> list[float]:
         cosines = torch.tensor([each.cosine for each in self.neighbours])
@@ -167,50 +183,64 @@ class Sight:
         likeliest = sorted(self.ranked, key=self.entry_presence, reverse=True)
         return list(dict.fromkeys(entry.word for entry in likeliest))[:count]
 
-    def keywords(self, most: int = 12) -> list[str]:
-        """The things that are very likely there, each with its general word."""
-        found: list[Entry] = []
-        for entry in self.present(0.85):
-            found += [entry, entry.general] if entry.general and entry.general.general else [entry]
-        return list(dict.fromkeys(entry.word for entry in found))[:most]
+    @cached_property
+    def common_things(self) -> list[Entry]:
+        """Everyday things, the likeliest to be there first."""
+        common = self.book.common_entries
+        rows = np.array([entry.row for entry in common], dtype=int)
+        strongest = (common[at] for at in np.argsort(-self._evidence[rows], kind="stable")[:120])
+        return sorted(strongest, key=self.entry_presence, reverse=True)
 
-    def present(self, least: float) -> list[Entry]:
-        """Things that the neighbours name and the image bears out, named as exactly as is safe."""
-        named = [thing for thing in self._support if isinstance(thing, Entry) and thing.general]
-        likely = [each for each in named if each.sayable and self.entry_presence(each) >= least]
-        likely.sort(key=self.entry_presence, reverse=True)
-        exact = (
-            self.identify(each) or each if each.kind != "person" else each.lineage[-1]
-            for each in likely
-            if each.kind not in (*QUALITIES, "part")
-        )
-        return list(dict.fromkeys([*filter(None, [self.lead]), *exact]))
+    def comes_in_numbers(self, entry: Entry) -> bool:
+        """Whether the book more often speaks of several, as of trees, than of one."""
+        name = entry.names[0]
+        return len(self.book.rows_holding(name.plural)) > len(self.book.rows_holding(name.word))
+
+    def colour_chances(self, entry: Entry) -> dict[Entry, float]:
+        """The colour of a thing, read where the thing shows best."""
+        colours = lexicon().roots["color"].members
+        rows = [colour.row for colour in colours]
+        evidence = self.salience[rows]
+        if self.local_salience is not None:
+            evidence = 0.3 * evidence + self.local_salience[rows][:, self.regions(entry)].mean(1)
+        return dict(zip(colours, torch.tensor(3 * evidence).softmax(0).tolist(), strict=True))
+
+    def keywords(self, most: int = 12) -> list[str]:
+        """The things that are very likely there, as exactly as is safe, and their general words."""
+        likely = [each for each in self.common_things if self.entry_presence(each) >= 0.9]
+        found: list[Entry] = []
+        for entry in (*filter(None, [self.lead]), *likely):
+            if entry.kind == "person":
+                found.append(entry.lineage[-1])
+            elif not any(
+                self.resembles(entry, other) and not entry.is_related(other) for other in found
+            ):
+                found += (
+                    [entry, entry.general]
+                    if entry.general and entry.kind in ("animal", "plant", "vehicle")
+                    else [entry]
+                )
+        return list(dict.fromkeys(entry.word for entry in found))[:most]
 
     @cached_property
     def lead(self) -> Entry | None:
         """The one thing that the image is of, if a word of the lexicon clearly says it."""
-        top = next((entry for entry in self.ranked if entry.kind not in (*QUALITIES, "part")), None)
+        top = next((entry for entry in self.ranked if entry.is_thing), None)
         if top is None or top.kind == "person":
             return None
-        total = sum(
-            self.mass(root)
-            for kind, root in lexicon().roots.items()
-            if kind not in (*QUALITIES, "part")
-        )
-        return next(
-            (
-                entry
-                for entry in top.lineage[:-1]
-                if entry.sayable and self.mass(entry) >= LEADS * total
-            ),
-            None,
-        )
+        total = sum(self.mass(root) for root in lexicon().roots.values() if root.is_thing)
+        named = (entry for entry in top.lineage[:-1] if entry.sayable)
+        return next((entry for entry in named if self.mass(entry) >= LEADS * total), None)
+
+    def contrast(self, name: str) -> float:
+        """How much nearer the image is to the first side of a contrast than to the second."""
+        cosines = contrast_vectors(self.matcher)[list(CONTRASTS).index(name)] @ self.vector
+        first, second = cosines.mean(1).tolist()
+        return float(first - second)
 
     def sentiment(self) -> str:
         """The mood of the image: positive, unless it is clearly otherwise."""
-        cosines = self.matcher.embed_texts([*_MOODS["positive"], *_MOODS["negative"]]) @ self.vector
-        positive, negative = cosines.view(2, -1).mean(1).tolist()
-        return "negative" if negative - positive > 0.015 else "positive"
+        return "negative" if self.contrast("happy") < -0.015 else "positive"
 
     def confidence(self, text: str, cosine: float) -> float:
         """From 0 to 1: high when the sentence matches, the neighbours agree, and each thing is there."""
@@ -253,11 +283,9 @@ def look(
     ]
 
 
-def local_salience(regions: Tensor | None, words: Tensor) -> Scores | None:
+def local_salience(regions: Tensor | None, words: Tensor) -> NDArray[np.float16] | None:
     if regions is None:
         return None
-    cosines = regions @ words.T
-    spread, mean = torch.std_mean(cosines, dim=1, keepdim=True)
-    return (
-        ((cosines - mean) / spread).topk(min(3, len(regions)), dim=0).values.mean(0).cpu().numpy()
-    )
+    cosines = words @ regions.T
+    cosines -= cosines.mean(0)
+    return (cosines / cosines.square().mean(0).sqrt()).half().cpu().numpy()

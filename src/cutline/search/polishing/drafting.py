@@ -5,59 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence
-from cutline.english.tagging import NOUNS
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
+from cutline.search.polishing.judges import Hearing
+from cutline.search.polishing.wording import within_the_rules
 
-P = dict(
-    drafts=16,
-    cos=2.0,
-    risk=0.25,
-    gain=0.02,
-    adj=0.03,
-    edit=0.01,
-    add=0.75,
-    keep=4,
-    rounds=2,
-    ideal=10,
-    sibling=0.6,
-)
-
-
-class Draft(NamedTuple):
-    sentence: Sentence
-    cosine: float  # Until it is scored, that of the sentence which it was made from.
-    edits: int = 0
-
-
-def merit(draft: Draft, sight: Sight) -> float:
-    sentence = draft.sentence
-    fullness = math.exp(-((sentence.length - P["ideal"]) ** 2) / 72)
-    value = (
-        sight.agreement(sentence.text) * fullness
-        + P["cos"] * draft.cosine
-        - P["edit"] * draft.edits
-    )
-    for phrase in sentence.phrases:
-        if sentence.measures(phrase):
-            continue
-        for word in sentence.words[phrase.body : phrase.end]:
-            chance = sight.presence(word)
-            if word is sentence.words[phrase.head]:
-                entry = sight.sense(word)
-                weight = _WEIGHTS.get(entry.kind, 1.0) if entry else 0.3
-                value += weight * (P["gain"] * chance - P["risk"] * (1 - chance))
-            else:
-                value -= P["adj"] * (1 - chance)
-    return value
-
-
-def doubt(sentence: Sentence, sight: Sight) -> float:
-    """How many of the sentence's things are expected not to be there."""
-    heads = (sentence.words[each.head] for each in sentence.phrases if not sentence.measures(each))
-    return sum(1 - sight.presence(head) for head in heads)
-
-
+COSINE_WEIGHT = 3.5
+_RISK, _GAIN = 0.25, 0.06  # For naming a thing that is absent, and one that is there.
+_MODIFIER_RISK = 0.03
+_EDIT_COST = 0.01
+_USUAL_LENGTH = 10
+_DRAFTS, _EXPANDED, _ROUNDS = 16, 4, 2
+# Settings and parts are seldom wrong in a way that matters, and the matcher barely sees them.
 _WEIGHTS = {
     "place": 0.4,
     "part": 0.3,
@@ -68,26 +27,69 @@ _WEIGHTS = {
 }
 
 
-def variants(draft: Draft, sight: Sight) -> Iterator[Draft]:
-    sentence = draft.sentence
-    changed = [*edits.cuts(sentence), *edits.additions(sentence, sight, P["add"])]
-    for result, phrase, old, new in edits.noun_swaps(sentence, sight):
-        if not new.is_a(old) and sight.entry_presence(old) < P["sibling"]:
-            changed.append(result)
-    return (Draft(each, draft.cosine, draft.edits + 1) for each in changed)
+class Draft(NamedTuple):
+    sentence: Sentence
+    cosine: float  # That of the book's sentence which it was made from.
+    edits: int = 0
 
 
-def ranked_drafts(sight: Sight) -> list[Draft]:
-    pool = {each.sentence: Draft(*each) for each in sight.neighbours[: P["drafts"]]}
-    merits = {sentence: merit(draft, sight) for sentence, draft in pool.items()}
-    expanded: set[Sentence] = set()
-    for _ in range(P["rounds"]):
-        best = sorted(merits, key=merits.__getitem__, reverse=True)[: P["keep"]]
-        for sentence in best:
-            if sentence not in expanded:
-                expanded.add(sentence)
-                for draft in variants(pool[sentence], sight):
-                    if draft.sentence not in pool:
-                        pool[draft.sentence] = draft
-                        merits[draft.sentence] = merit(draft, sight)
-    return [pool[sentence] for sentence in sorted(merits, key=merits.__getitem__, reverse=True)]
+def truth(sentence: Sentence, sight: Sight) -> float:
+    """Credit for the things named that are there, less the risk that they are not."""
+    value = 0.0
+    for phrase in sentence.phrases:
+        if sentence.measures(phrase):
+            continue
+        *modifiers, head = sentence.words[phrase.body : phrase.end]
+        entry, chance = sight.sense(head), sight.presence(head)
+        weight = _WEIGHTS.get(entry.kind, 1.0) if entry else 0.3
+        value += weight * (_GAIN * chance - _RISK * (1 - chance))
+        value -= _MODIFIER_RISK * sum(1 - sight.presence(word) for word in modifiers)
+    return value
+
+
+def merit(sentence: Sentence, sight: Sight, any_length: bool = False) -> float:
+    fullness = 1 if any_length else math.exp(-((sentence.length - _USUAL_LENGTH) ** 2) / 72)
+    return sight.agreement(sentence.text) * fullness + truth(sentence, sight)
+
+
+def ranked_drafts(hearing: Hearing) -> list[Draft]:
+    """The nearest sentences that the rules allow, and small changes to the best, best first."""
+    sight = hearing.sight
+    pool: dict[Draft, float] = {}
+    seen: set[Sentence] = set()
+
+    def add(draft: Draft) -> None:
+        if draft.sentence not in seen:
+            seen.add(draft.sentence)
+            extra = COSINE_WEIGHT * draft.cosine - _EDIT_COST * draft.edits
+            pool[draft] = merit(draft.sentence, sight) + extra
+
+    wanted = _DRAFTS + 4 * (hearing.options.n - 1)
+    for sentence, cosine in _nearest_first(sight):
+        if mended := within_the_rules(sentence, hearing):
+            add(Draft(mended, cosine))
+        if len(pool) == wanted:
+            break
+    expanded: set[Draft] = set()
+    for _ in range(_ROUNDS):
+        for draft in sorted(pool, key=pool.__getitem__, reverse=True)[:_EXPANDED]:
+            if draft not in expanded:
+                expanded.add(draft)
+                for changed in filter(hearing.allows, _variants(draft.sentence, sight)):
+                    add(Draft(changed, draft.cosine, draft.edits + 1))
+    return sorted(pool, key=pool.__getitem__, reverse=True)
+
+
+def _nearest_first(sight: Sight) -> Iterator[tuple[Sentence, float]]:
+    yield from sight.neighbours
+    yield from sight.nearest(400)[len(sight.neighbours) :]
+
+
+def _variants(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
+    yield from edits.cuts(sentence)
+    yield from edits.additions(sentence, sight, least=0.75)
+    for result, _, old, new in edits.noun_swaps(sentence, sight):
+        near = new.kind in ("animal", "food", "vehicle") or new.parent is old.parent
+        clear = sight.entry_presence(old) < 0.6 and sight.entry_presence(new) > 0.85
+        if near and clear and not new.is_a(old):
+            yield result

@@ -5,16 +5,20 @@ from functools import lru_cache
 
 from cutline.english.phrases import A, NounPhrase, Sentence
 from cutline.english.tagging import NOUNS, VERBS, Word
-from cutline.phrasebook.lexicon import Entry, Name, lexicon
+from cutline.english.vocabulary import closed_classes, open_classes
+from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 
 # In these types any member can stand where another stood, given the language model's consent.
-_ALIKE = ("animal", "vehicle", "food", "drink", "plant")
-_TOO_VAGUE = ("object", "place", "structure", "furniture", "clothing", "equipment", "pet")
-_COLOURED = ("vehicle", "furniture", "clothing", "object", "animal")
+ALIKE = ("animal", "vehicle", "food", "drink", "plant")
+_TOO_VAGUE = frozenset(closed_classes()["too vague"])
+_COLOURED = ("vehicle", "furniture", "clothing", "object")
 _BESIDE = ("near", "next to", "beside", "in front of", "by")
-_BINDING = ("of", "full of", "between", "to", "for", "from", "into", "or")
-_STILL = (
+STATIC = (*_BESIDE, "in", "on", "at", "under", "with", "and", "on top of", "behind")
+_MASS = frozenset(open_classes()["MASS"])
+_FUR = ("black", "white", "gray", "brown", "orange")
+_HOLDERS = {"container", "tableware", "cookware", "picture"}
+STILL = (
     "sitting",
     "sits",
     "sit",
@@ -38,14 +42,27 @@ def things(sentence: Sentence, sight: Sight) -> Iterator[tuple[NounPhrase, Entry
 def mentions(sentence: Sentence, entry: Entry, sight: Sight) -> bool:
     """Whether the sentence names this thing, more or less exactly."""
     senses = filter(None, map(sight.sense, sentence.words))
-    return any(entry.is_related(other) or entry.word == other.word for other in senses)
+    spelt = f" {entry.word.lower()} " in f" {sentence.text[:-1].lower()} "
+    return spelt or any(entry.is_related(other) or entry.word == other.word for other in senses)
 
 
 def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) -> Sentence | None:
     """The phrase with a new head, unless the sentence would then name one thing twice."""
+    old = sight.sense(sentence.words[phrase.head])
     rest = sentence.spliced(phrase.body, phrase.end)
-    if entry.word in _TOO_VAGUE or (entry.kind != "person" and mentions(rest, entry, sight)):
+    if is_vague(entry) or (
+        mentions(rest, entry, sight)
+        and not (old and entry.is_a(old) and phrase == sentence.subject)
+    ):
         return None
+    holds_something = sentence.at(phrase.end).text == "of"
+    if (
+        holds_something
+        and old
+        and not entry.is_a(old)
+        and not (old.classes & entry.classes & _HOLDERS)
+    ):
+        return None  # "A plate of rice" does not become "a fork of rice".
     return sentence.with_noun(phrase, entry.names[0])
 
 
@@ -54,16 +71,18 @@ def noun_swaps(
 ) -> Iterator[tuple[Sentence, NounPhrase, Entry, Entry]]:
     """(result, phrase, old, new), where the new word is what the image shows of the old one's kind."""
     for phrase, old in things(sentence, sight):
-        if old.kind in ("person", "part") or _is_fixed(sentence, phrase):
+        if old.kind in ("person", "part") or is_fixed(sentence, phrase):
             continue
-        widest = old.kind in _ALIKE or (phrase == sentence.subject and _stands_still(sentence))
+        widest = old.kind in ALIKE or (phrase == sentence.subject and _stands_still(sentence))
         classes = old.lineage if widest else old.lineage[: max(1, len(old.lineage) - 1)]
         for new in dict.fromkeys(filter(None, map(sight.identify, classes))):
+            if old.kind == "place" and not new.is_related(old) and new.parent is not old.parent:
+                continue  # Places differ in their prepositions: on a street, but in a park.
             if new is not old and (result := renamed(sentence, phrase, new, sight)):
                 yield result, phrase, old, new
 
 
-def _is_fixed(sentence: Sentence, phrase: NounPhrase) -> bool:
+def is_fixed(sentence: Sentence, phrase: NounPhrase) -> bool:
     """Whether the noun is part of a set phrase: "at the camera", "taking a photo", "on horseback"."""
     head, before = sentence.words[phrase.head].text, sentence.at(phrase.start - 1).text
     if head == "camera":
@@ -78,14 +97,19 @@ def _stands_still(sentence: Sentence) -> bool:
         return False
     verbs = [word.text for word in sentence.words[subject.end :] if word.tag in VERBS]
     owns = any(word.text in ("with", "of", "its") for word in sentence.words[subject.end :])
-    return not owns and all(verb in _STILL for verb in verbs)
+    return not owns and all(verb in STILL for verb in verbs)
 
 
 @lru_cache(maxsize=20_000)
 def cuts(sentence: Sentence) -> tuple[Sentence, ...]:
     """The sentence less one optional phrase or adjective."""
-    spans = dict.fromkeys((*sentence.optional_spans(), *sentence.modifier_spans()))
-    return tuple(sentence.spliced(start, end) for start, end in spans)
+    spans = list(sentence.optional_spans())
+    for phrase, start, end in sentence.modifier_spans():
+        head = sentence.words[phrase.head].text
+        # "A surface" says nothing, and "a zebra next to a zebra" has lost what told them apart.
+        if head.lower() in lexicon().senses and sentence.text.count(head) == 1:
+            spans.append((start, end))
+    return tuple(sentence.spliced(start, end) for start, end in dict.fromkeys(spans))
 
 
 def additions(sentence: Sentence, sight: Sight, least: float) -> Iterator[Sentence]:
@@ -96,11 +120,16 @@ def additions(sentence: Sentence, sight: Sight, least: float) -> Iterator[Senten
     named = [entry for _, entry in things(sentence, sight)]
     placed = any(entry.kind == "place" for entry in named)
     ending = sight.sense(sentence.words[-1])
-    subject = _subject_kind(sentence, sight)
+    subject = subject_kind(sentence, sight)
+    if subject in (None, "picture"):
+        return
+    listing = sentence.at(last.start - 1).tag == "CCONJ"
     for words, entry, host, donor_subject in _offers(sight):
         if sight.entry_presence(entry) < least or mentions(sentence, entry, sight):
             continue
         link = words[0].text
+        if any(sight.resembles(entry, other) for other in named) or (listing and link != "in"):
+            continue
         same_host = bool(host and ending and host.is_related(ending))
         if sentence.at(last.start - 1).text == "with" and link in ("with", "and"):
             if "and" not in used and subject == donor_subject and (same_host or link == "with"):
@@ -124,63 +153,130 @@ def _offers(sight: Sight) -> list[tuple[tuple[Word, ...], Entry, Entry | None, s
             link, after = donor.at(phrase.start - 1), donor.at(phrase.end)
             whole = after.tag in ("END", "CCONJ") or after.text in _BESIDE
             owned = donor.words[phrase.start].tag == "POSSESSIVE" or entry.kind == "part"
-            if link.tag in ("ADP", "CCONJ") and link.text not in _BINDING and whole and not owned:
+            if link.tag in ("ADP", "CCONJ") and link.text in STATIC and whole and not owned:
                 lead = donor.words[phrase.start : phrase.body]
                 nouns = [
                     word for word in donor.words[phrase.body : phrase.end] if word.tag in NOUNS
                 ]
                 before = donor.at(phrase.start - 2)
                 host = sight.sense(before) if before.tag in NOUNS else None
-                offers.append(((link, *lead, *nouns), entry, host, _subject_kind(donor, sight)))
+                offers.append(((link, *lead, *nouns), entry, host, subject_kind(donor, sight)))
     return list(dict.fromkeys(offers))
 
 
-def _subject_kind(sentence: Sentence, sight: Sight) -> str | None:
+def subject_kind(sentence: Sentence, sight: Sight) -> str | None:
     entry = sentence.subject and sight.sense(sentence.words[sentence.subject.head])
     return entry.kind if entry else None
 
 
-def colourings(sentence: Sentence, sight: Sight, everywhere: bool = False) -> Iterator[Sentence]:
-    """The colour or material that the image suggests, in place of another or where none was."""
+def colourings(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
+    """A colour for the subject, or a better one in place of a doubtful colour or material."""
     for phrase, thing in things(sentence, sight):
         modifiers = sentence.words[phrase.body : phrase.head]
-        qualities = [
-            (at, sight.sense(word._replace(tag="ADJ")))
-            for at, word in enumerate(modifiers, phrase.body)
-        ]
-        if any(part in lexicon().qualities for part in thing.word.split()):
+        if not modifiers and phrase == sentence.subject and takes_a_colour(thing):
+            yield sentence.spliced(
+                phrase.head, phrase.head, [Word(colour_of(thing, sight).word, "ADJ")]
+            )
+        if any(word.tag == "CCONJ" for word in modifiers):
             continue
-        if not modifiers and thing.kind in _COLOURED and (everywhere or phrase == sentence.subject):
-            if thing.kind != "animal" or thing.classes & {"dog", "cat", "horse", "cow", "bird"}:
-                for colour in likely_qualities(sight, "color")[:2]:
-                    yield sentence.spliced(phrase.head, phrase.head, [Word(colour.word, "ADJ")])
-        for at, old in qualities:
-            if old and old.kind != "action" and all(word.tag != "CCONJ" for word in modifiers):
-                new = likely_qualities(sight, old.kind)[0]
-                if not new.is_related(old):
+        for at, word in enumerate(modifiers, phrase.body):
+            old = lexicon().qualities.get(word.text)
+            if old and old.kind != "action" and sight.entry_presence(old) < 0.7:
+                new = (
+                    colour_of(thing, sight)
+                    if old.kind == "color"
+                    else likely_qualities(sight, old.kind)[0]
+                )
+                if not new.is_related(old) and new.word not in sentence.text:
                     yield sentence.spliced(at, at + 1, [Word(new.word, "ADJ")])
+
+
+def takes_a_colour(thing: Entry) -> bool:
+    """Whether a colour tells something: it does of a car or a cat, and not of a zebra."""
+    if (
+        any(part in lexicon().qualities for part in thing.word.split())
+        or not thing.names[0].countable
+    ):
+        return False
+    if thing.kind == "animal":
+        return thing.word in ("dog", "puppy", "cat", "kitten", "horse", "cow", "bird")
+    return thing.kind in _COLOURED or thing.word in (
+        "flower",
+        "wall",
+        "door",
+        "house",
+        "building",
+        "sign",
+    )
+
+
+def colour_of(thing: Entry, sight: Sight) -> Entry:
+    chances = sight.colour_chances(thing)
+    if thing.kind == "animal" and thing.word != "bird":
+        chances = {colour: chance for colour, chance in chances.items() if colour.word in _FUR}
+    return max(chances, key=chances.__getitem__)
 
 
 def likely_qualities(sight: Sight, kind: str) -> list[Entry]:
     return sorted(lexicon().roots[kind].members, key=sight.entry_presence, reverse=True)
 
 
-def action_swaps(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, int]]:
-    """Another posture for a person or an animal, with the verb's position."""
+def action_swaps(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
+    """Another posture for a person or an animal."""
     subject = sentence.subject
-    if subject and _subject_kind(sentence, sight) in ("person", "animal"):
+    if subject and subject_kind(sentence, sight) in ("person", "animal"):
         verb, after = sentence.at(subject.end), sentence.at(subject.end + 1)
         old = sight.sense(verb) if verb.tag == "VERBING" else None
         if old and after.text in ("on", "in", "near", "next to", "beside", "in front of", "under"):
             new = sight.identify(old.lineage[-2])
             if new and new is not old:
-                yield (
-                    sentence.spliced(subject.end, subject.end + 1, [Word(new.word, "VERBING")]),
-                    subject.end,
-                )
+                yield sentence.spliced(subject.end, subject.end + 1, [Word(new.word, "VERBING")])
 
 
-def bare(name: Name) -> Sentence:
+def bare(entry: Entry, plural: bool = False) -> Sentence:
     """The shortest caption for a thing."""
-    head = Word(name.word, "NOUNS" if name.mark == "plural" else "NOUN")
+    name = entry.names[0]
+    if name.mark == "plural" or (plural and name.countable):
+        return Sentence((Word(name.plural, "NOUNS"),))
+    head = Word(name.word, "NOUN")
     return Sentence((A, head) if name.countable else (head,))
+
+
+def described(sentence: Sentence, phrase: NounPhrase, adjective: str) -> Sentence:
+    """With an adjective before the phrase's others, though a colour goes last and alone."""
+    at = phrase.body + (sentence.words[phrase.body].text in ("several", "many", "few", "other"))
+    word = Word(adjective, "ADJ")
+    if adjective in lexicon().qualities:
+        kept = (
+            each
+            for each in sentence.words[at : phrase.head]
+            if each.tag != "CCONJ" and each.text not in lexicon().qualities
+        )
+        return sentence.spliced(
+            at, phrase.head, sorted([*kept, word], key=lambda each: each.tag != "ADJ")
+        )
+    return sentence.spliced(at, at, [word])
+
+
+def dressed(sentence: Sentence, garment: tuple[Word, ...]) -> Sentence:
+    """With what the subject wears."""
+    at = sentence.subject.end if sentence.subject else len(sentence.words)
+    link = Word("in", "ADP") if sentence.at(at).tag in VERBS else Word("wearing", "VERBING")
+    return sentence.spliced(at, at, (link, *garment))
+
+
+def is_vague(entry: Entry) -> bool:
+    return entry.word in _TOO_VAGUE
+
+
+def is_countable(noun: str) -> bool:
+    senses = lexicon().senses.get(noun.lower())
+    return senses[0][1].countable if senses else noun.lower() not in _MASS
+
+
+def may_be_a_person(animal: Entry, sight: Sight, people_named: bool = False) -> bool:
+    person = lexicon().roots["person"]
+    lead = sight.score(sight.best(animal)) - sight.score(sight.best(person))
+    if animal.classes & {"monkey", "ape"}:
+        return lead < 0.02
+    return not people_named and lead < 0 and sight.entry_presence(animal) < 0.9

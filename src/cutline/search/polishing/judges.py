@@ -1,50 +1,92 @@
-"""The two opinions that `polish` asks for: the matcher's and the language model's."""
+"""The opinions that `polish` asks for, and one image's case before them."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Mapping, Sequence
 
 from cutline.english.phrases import Sentence
-from cutline.models.library import masked_lm_for, matcher_for
+from cutline.models.library import classifier_for, masked_lm_for, matcher_for
 from cutline.options import Options
 from cutline.phrasebook.book import plain
 from cutline.phrasebook.sight import Sight
 from cutline.results import Step
 from cutline.search.batching import Search, ask
-
-Gap = tuple[str, str, str]
+from cutline.search.polishing.appearance import Appearance
+from cutline.search.polishing.people import is_tactless
+from cutline.search.rules import Rules
 
 
 class Judges:
-    """Shared by all images, so that their questions are batched."""
+    """Shared by all images, so that their questions are batched. Each loads when first asked."""
 
     def __init__(self, options: Options):
         self.options = options
+        self.rules = Rules(options)
         self.embed = matcher_for(options).embed_texts
+        self._fits: dict[tuple[str, str, str], float] = {}
 
-    def fit(self, gaps: Sequence[Gap]) -> list[float]:
+    def fit(self, gaps: Sequence[tuple[str, str, str]]) -> list[float]:
         return masked_lm_for(self.options).fit(gaps)
+
+    def name_fit(self, gaps: Sequence[tuple[str, str, str]]) -> list[float]:
+        """The same, for questions that every image asks."""
+        if new := [gap for gap in dict.fromkeys(gaps) if gap not in self._fits]:
+            self._fits.update(zip(new, self.fit(new), strict=True))
+        return [self._fits[gap] for gap in gaps]
+
+    def positivity(self, texts: Sequence[str]) -> list[float]:
+        return classifier_for(self.options).polarity(texts)[:, 0].tolist()
 
 
 class Hearing:
-    """One image before the judges, with a record of the steps taken."""
+    """When it is not `careful`, no sentence is embedded, and what is already known decides."""
 
-    def __init__(self, judges: Judges, sight: Sight):
-        self.judges, self.sight = judges, sight
+    def __init__(self, judges: Judges, sight: Sight, looks: Appearance, seed: int):
+        self.judges, self.sight, self.looks = judges, sight, looks
+        self.options, self.rules = judges.options, judges.rules
+        self.careful = self.options.effort == "normal"
         self.steps: list[Step] = []
         self.known = dict(sight.neighbours)
+        self._seed = seed
+
+    def allows(self, sentence: Sentence) -> bool:
+        """Whether a sentence may be said of this image at all."""
+        if "black and white photo" in sentence.text and not self.looks.colourless:
+            return False
+        return not self.rules.bars(sentence.text) and not is_tactless(sentence, self.sight)
+
+    def setting(self, name: str) -> bool:
+        """Whether the image is outdoors, by day, sunny or close up."""
+        return self.sight.contrast(name) > 0
+
+    def chance(self, word: str) -> float:
+        """A number from 0 to 1 that depends on the word, the seed and the image alone."""
+        return random.Random(f"{self._seed} {word}").random()
 
     def cosines(self, sentences: Sequence[Sentence]) -> Search[list[float]]:
         new = [each for each in dict.fromkeys(sentences) if each not in self.known]
         vectors = yield from ask(self.judges.embed, [plain(each.text) for each in new])
-        self.known.update(
-            (each, float(vector @ self.sight.vector))
-            for each, vector in zip(new, vectors, strict=True)
-        )
+        for sentence, vector in zip(new, vectors, strict=True):
+            self.known[sentence] = float(vector @ self.sight.vector)
         return [self.known[each] for each in sentences]
 
     def fits(self, places: Sequence[tuple[Sentence, int]]) -> Search[list[float]]:
         """How likely the language model finds the word at each position."""
         return (yield from ask(self.judges.fit, [each.gap(at) for each, at in places]))
 
+    def choose(
+        self, merits: Mapping[Sentence, float], weight: float, heard: int = 3
+    ) -> Search[Sentence]:
+        """Of the `heard` with most merit, the best once its cosine, times `weight`, is added."""
+        best = sorted(merits, key=merits.__getitem__, reverse=True)[: heard if self.careful else 1]
+        if len(best) == 1:
+            self.note(best[0], None, True, merit=merits[best[0]])
+            return best[0]
+        cosines = dict(zip(best, (yield from self.cosines(best)), strict=True))
+        winner = max(best, key=lambda each: merits[each] + weight * cosines[each])
+        for each in reversed(best):
+            self.note(each, None, each is winner, merit=merits[each], image=cosines[each])
+        return winner
+
     def note(self, sentence: Sentence, slot: int | None, accepted: bool, **scores: float) -> None:
-        if self.judges.options.traced:
+        if self.options.traced:
             self.steps.append(Step(sentence.text, slot, scores, accepted))

@@ -5,7 +5,7 @@ from cutline.english.tagging import NOUNS, Word
 from cutline.english.words import folded, word_lists
 from cutline.phrasebook.lexicon import Entry, Name, lexicon
 from cutline.phrasebook.sight import Sight
-from cutline.search.polishing.edits import things
+from cutline.search.polishing.edits import may_be_a_person, things
 from cutline.search.rules import listed
 
 CLOSE_CALL = 0.004  # Of cosine, between the words for the two genders.
@@ -18,7 +18,7 @@ _NEUTRAL = dict(pair.split(" > ") for pair in word_lists("english/barred.txt")["
 
 def is_tactless(sentence: Sentence, sight: Sight) -> bool:
     """Whether it guesses at race, religion, health or crime, or may call a person an animal."""
-    if listed("sensitive").find(sentence.text) or listed("offensive").find(sentence.text):
+    if listed("sensitive").find(sentence.text):
         return True
     people, animals = [], []
     for phrase, entry in things(sentence, sight):
@@ -30,18 +30,12 @@ def is_tactless(sentence: Sentence, sight: Sight) -> bool:
                 return True
         elif entry.kind == "animal":
             animals.append(entry)
-    return any(_may_be_a_person(animal, sight, bool(people)) for animal in animals)
+    return any(may_be_a_person(animal, sight, bool(people)) for animal in animals)
 
 
-def _may_be_a_person(animal: Entry, sight: Sight, named_too: bool) -> bool:
-    person = lexicon().roots["person"]
-    lead = sight.score(sight.best(animal)) - sight.score(sight.best(person))
-    if animal.classes & {"monkey", "ape"}:
-        return lead < 0.02
-    return not named_too and lead < 0 and sight.entry_presence(animal) < 0.9
-
-
-def with_gender_checked(sentence: Sentence, sight: Sight) -> Sentence:
+def with_gender_checked(
+    sentence: Sentence, sight: Sight, close_call: float | None = CLOSE_CALL
+) -> Sentence:
     """The other gender where the image says so, and "person" where it is a close call."""
     people = [phrase for phrase, entry in things(sentence, sight) if entry.kind == "person"]
     if len(people) != 1:  # With two people, the image may well hold both genders.
@@ -52,7 +46,7 @@ def with_gender_checked(sentence: Sentence, sight: Sight) -> Sentence:
     if entry is None or said is None:
         return sentence
     lead = _lead(said, sight)
-    if lead >= CLOSE_CALL:
+    if lead >= (-CLOSE_CALL if close_call is None else close_call):
         return sentence
     if lead > -CLOSE_CALL or sentence.is_plural(phrase):
         return without_gender(sentence)

@@ -1,6 +1,6 @@
 """Mask, propose and rescore: a change stays only if the matcher prefers it by a margin."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence
@@ -11,18 +11,11 @@ from cutline.search.batching import Search
 from cutline.search.polishing import edits
 from cutline.search.polishing.judges import Hearing
 
-Q = dict(
-    exact=0.015,
-    other=0.015,
-    general=-0.002,
-    colour=0.015,
-    action=0.012,
-    lead=0.01,
-    per=4,
-    rounds=3,
-    sense=3.0,
-    ahead=0.005,
-)
+# Margins, in cosine. A noun's falls as its word alone gains, but never below the least.
+_NOUN_MARGIN, _LEAST_MARGIN = 0.022, 0.002
+_COLOUR_MARGIN, _ACTION_MARGIN = 0.012, 0.012
+_TRIED_A_ROUND, _ROUNDS = 4, 3
+_SENSE_LOST = 3.0  # The most log-probability that a change may cost the verbs and prepositions.
 
 
 class Proposal(NamedTuple):
@@ -33,56 +26,69 @@ class Proposal(NamedTuple):
 
 
 def proposals(sentence: Sentence, sight: Sight) -> Iterator[Proposal]:
+    top = sight.score(sight.ranked[0])
     for result, phrase, old, new in edits.noun_swaps(sentence, sight):
         promise = sight.score(new) - sight.score(old)
         if old.is_a(new):
-            if sight.share(old, new) < 0.2 and old.general and old.general.general:
-                yield Proposal(result, Q["general"], promise)
-        elif promise > Q["ahead"]:
-            exact = new.is_a(old)
-            yield Proposal(result, Q["exact" if exact else "other"], promise, not exact)
+            if new is old.general and _cannot_tell(old, new, sight):
+                yield Proposal(result, -_LEAST_MARGIN, promise)
+        # Away from the subject, a rare word wins by accident unless it stands out.
+        elif promise > 0.005 and (phrase == sentence.subject or sight.score(new) > top - 0.01):
+            margin = max(_LEAST_MARGIN, _NOUN_MARGIN - promise / 2)
+            yield Proposal(result, margin, promise, doubtful=not new.is_a(old))
     for result in edits.colourings(sentence, sight):
-        yield Proposal(result, Q["colour"], Q["colour"] - 0.005)
-    for result, _ in edits.action_swaps(sentence, sight):
-        yield Proposal(result, Q["action"], 0, doubtful=True)
+        yield Proposal(result, _COLOUR_MARGIN, _COLOUR_MARGIN / 2)
+    for result in edits.action_swaps(sentence, sight):
+        yield Proposal(result, _ACTION_MARGIN, 0, doubtful=True)
 
 
-def sharpened(
-    sentence: Sentence, hearing: Hearing, allowed: Callable[[Sentence], bool]
-) -> Search[Sentence]:
+def _cannot_tell(exact: Entry, general: Entry, sight: Sight) -> bool:
+    doubted = not exact.members or sight.entry_presence(exact) < 0.5
+    return exact.kind in edits.ALIKE and doubted and sight.share(exact, general) < 0.3
+
+
+def sharpened(sentence: Sentence, hearing: Hearing) -> Search[Sentence]:
     """Take the best winning change, again and again, until none wins."""
-    lost: set[frozenset[Word]] = set()
-    for _ in range(Q["rounds"]):
-        offered = [
-            each
-            for each in proposals(sentence, hearing.sight)
-            if _change(sentence, each) not in lost and allowed(each.sentence)
-        ]
-        tried = sorted(offered, key=lambda each: each.margin - each.promise)[: Q["per"]]
-        if not tried:
-            break
-        now, *cosines = yield from hearing.cosines([sentence, *(each.sentence for each in tried)])
-        gains = {
-            each: cosine - now - each.margin for each, cosine in zip(tried, cosines, strict=True)
-        }
-        winner = None
-        for each in sorted(tried, key=gains.__getitem__, reverse=True):
-            wins = gains[each] > 0 and winner is None
-            if wins and each.doubtful:
-                wins = yield from makes_sense(sentence, each.sentence, hearing)
-                gains[each] *= wins
-            if wins:
-                winner = each.sentence
-            if gains[each] <= 0 or wins:
-                lost.add(_change(sentence, each))
-            slot = _first_difference(sentence, each.sentence)
-            hearing.note(
-                each.sentence, slot, wins, image=hearing.known[each.sentence], margin=each.margin
-            )
+    settled: set[frozenset[Word]] = set()
+    for _ in range(_ROUNDS):
+        offered = (
+            each for each in proposals(sentence, hearing.sight) if hearing.allows(each.sentence)
+        )
+        fresh = (each for each in offered if _change(sentence, each) not in settled)
+        tried = sorted(fresh, key=lambda each: each.margin - each.promise)[:_TRIED_A_ROUND]
+        winner, lost = yield from best_change(sentence, tried, hearing)
         if winner is None:
             break
-        sentence = winner
+        settled.update(_change(sentence, each) for each in (winner, *lost))
+        sentence = winner.sentence
     return sentence
+
+
+def best_change(
+    sentence: Sentence, tried: list[Proposal], hearing: Hearing
+) -> Search[tuple[Proposal | None, list[Proposal]]]:
+    """The proposal that most exceeds its margin and makes sense, and those that failed."""
+    if not hearing.careful:
+        sure = (each for each in tried if not each.doubtful and each.promise > 2 * abs(each.margin))
+        return next(sure, None), []
+    if not tried:
+        return None, []
+    now, *cosines = yield from hearing.cosines([sentence, *(each.sentence for each in tried)])
+    gains = {each: cosine - now for each, cosine in zip(tried, cosines, strict=True)}
+    winner, lost = None, []
+    for each in sorted(tried, key=lambda each: each.margin - gains[each]):
+        fails = gains[each] <= each.margin
+        if not fails and winner is None and each.doubtful:
+            fails = not (yield from _makes_sense(sentence, each.sentence, hearing))
+        if fails:
+            lost.append(each)
+        elif winner is None:
+            winner = each
+        scores = {"image": now + gains[each], "gain": gains[each], "margin": each.margin}
+        hearing.note(
+            each.sentence, _first_difference(sentence, each.sentence), each is winner, **scores
+        )
+    return winner, lost
 
 
 def _change(sentence: Sentence, proposal: Proposal) -> frozenset[Word]:
@@ -92,28 +98,14 @@ def _change(sentence: Sentence, proposal: Proposal) -> frozenset[Word]:
 def _first_difference(before: Sentence, after: Sentence) -> int:
     pairs = zip(before.words, after.words, strict=False)
     same = next((at for at, (old, new) in enumerate(pairs) if old != new), len(before.words))
-    return sum(len(word.text.split()) for word in after.words[:same] if word.tag != "PUNCT")
+    return Sentence(after.words[:same]).length
 
 
-def makes_sense(before: Sentence, after: Sentence, hearing: Hearing) -> Search[bool]:
-    """Who can do what: the verbs and links must stay about as likely as they were."""
-    old, new = _links(before)[:3], _links(after)[:3]
-    fits = yield from hearing.fits([(before, at) for at in old] + [(after, at) for at in new])
-    return sum(fits[len(old) :]) > sum(fits[: len(old)]) - Q["sense"]
-
-
-def _links(sentence: Sentence) -> list[int]:
-    return [at for at, word in enumerate(sentence.words) if word.tag in (*VERBS, "ADP")]
-
-
-def about_the_lead(lead: Entry, sight: Sight) -> Iterator[Sentence]:
-    """The book's best sentences on the lead or its general words, made to name it."""
-    for entry in [each for each in lead.lineage[:-1] if each.sayable][:3]:
-        forms = {
-            form.lower().split()[-1] for name in entry.names for form in (name.word, name.plural)
-        }
-        rows = [row for form in sorted(forms) for row in sight.book.rows_with.get(form, ())]
-        for sentence, _ in sight.nearest(4, rows) if rows else ():
-            for phrase, old in edits.things(sentence, sight):
-                if old is entry and (result := edits.renamed(sentence, phrase, lead, sight)):
-                    yield result
+def _makes_sense(before: Sentence, after: Sentence, hearing: Hearing) -> Search[bool]:
+    """Who can do what: the verbs and prepositions must stay about as likely as they were."""
+    old, new = (
+        [(each, at) for at, word in enumerate(each.words) if word.tag in (*VERBS, "ADP")][:3]
+        for each in (before, after)
+    )
+    fits = yield from hearing.fits(old + new)
+    return sum(fits[len(old) :]) > sum(fits[: len(old)]) - _SENSE_LOST

@@ -1,49 +1,82 @@
 """Images that the nearest sentences miss: a subject that none names, a document, or nothing."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
-from torch import Tensor
-
-from cutline.english.phrases import A, Sentence, parsed
-from cutline.english.tagging import Word
-from cutline.phrasebook.lexicon import lexicon
+from cutline.english.phrases import Sentence, parsed
+from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
-from cutline.search.polishing.drafting import doubt
+from cutline.search.polishing.drafting import truth
 from cutline.search.polishing.judges import Hearing
-from cutline.search.polishing.sharpening import Q, about_the_lead
 
-_CLOSE_UP = (A, Word("close up", "NOUN"), Word("of", "ADP"))
-_PHOTO = (A, Word("photo", "NOUN"), Word("of", "ADP"))
+_MARGIN = 0.01  # By which a sentence on the lead must beat the nearest one in the book.
+_WRITTEN = ("screenshot", "document", "chart", "diagram", "text")
+_CLEARLY_WRITTEN = 4.0  # Standard deviations above the lexicon's mean.
+_NOTHING_FITS = 0.06  # A cosine that no good caption has, with SigLIP or CLIP.
+_CLOSE_UP, _PHOTO = (parsed(f"A {kind} of it").words[:3] for kind in ("close up", "photo"))
 
 
-def with_the_lead(
-    sentence: Sentence, hearing: Hearing, allowed: Callable[[Sentence], bool]
-) -> Search[Sentence]:
-    """A sentence about the image's plain subject, if this one misses it and that one is nearer."""
+def blank_frame(hearing: Hearing) -> Sentence | None:
+    return parsed(f"A blank {hearing.looks.blank} image") if hearing.looks.blank else None
+
+
+def as_a_document(sentence: Sentence, hearing: Hearing) -> Sentence:
+    """The matcher reads, and takes the word "pizza" on a page for a pizza."""
     sight = hearing.sight
-    lead = sight.lead
-    if lead is None or edits.mentions(sentence, lead, sight):
+    kinds = [lexicon().find(word, "picture") for word in _WRITTEN]
+    kind = max(kinds, key=lambda each: sight.score(sight.best(each)))
+    if not hearing.looks.flat or sight.salience[sight.best(kind).row] < _CLEARLY_WRITTEN:
         return sentence
-    best_known = max(hearing.known.get(sentence, 0), sight.neighbours[0].cosine)
-    if sight.score(lead) < best_known - 0.015:
+    senses = filter(None, map(sight.sense, sentence.words))
+    if any(entry.kind == "picture" or entry.word in ("page", "paper") for entry in senses):
         return sentence
-    scenes = [each for whole in about_the_lead(lead, sight) for each in (whole, *edits.cuts(whole))]
-    scenes = [
-        each
-        for each in dict.fromkeys(scenes)
-        if edits.mentions(each, lead, sight) and each.length > 4 and allowed(each)
-    ]
-    scenes.sort(key=lambda each: doubt(each, sight) - 0.02 * each.length)
-    alone = edits.bare(lead.names[0]).words
-    plain = [Sentence((*opening, *alone)) for opening in (_CLOSE_UP, _PHOTO)]
-    tried = [*scenes[:3], *filter(allowed, plain)]
-    cosines = yield from hearing.cosines(tried)
-    margins = [Q["lead"] + 0.01 * (each in plain) + 0.02 * doubt(each, sight) for each in tried]
-    gains = [cosine - best_known - margin for cosine, margin in zip(cosines, margins, strict=True)]
-    for each, cosine, gain in zip(tried, cosines, gains, strict=True):
-        wins = gain > 0 and gain == max(gains)
-        hearing.note(each, None, wins, image=cosine)
-        sentence = each if wins else sentence
-    return sentence
+    called = parsed("An image of text") if kind.word in ("text", "document") else edits.bare(kind)
+    return called if hearing.allows(called) else sentence
+
+
+def with_the_lead(sentence: Sentence, hearing: Hearing) -> Search[Sentence]:
+    """A sentence about the image's plain subject, if this one misses it and that one is nearer."""
+    sight, lead = hearing.sight, hearing.sight.lead
+    to_beat = max(hearing.known.get(sentence, 0), sight.neighbours[0].cosine)
+    if lead is None or edits.mentions(sentence, lead, sight) or sight.score(lead) < to_beat - 0.015:
+        return sentence
+    scenes = [each for whole in _about(lead, sight) for each in (whole, *edits.cuts(whole))]
+    merits = {
+        each: truth(each, sight) + 0.005 * each.length
+        for each in scenes
+        if each.length > 4 and edits.mentions(each, lead, sight) and hearing.allows(each)
+    }
+    merits = dict(sorted(merits.items(), key=lambda item: -item[1])[:3])
+    alone = (Sentence(opening + edits.bare(lead).words) for opening in (_CLOSE_UP, _PHOTO))
+    merits |= dict.fromkeys(filter(hearing.allows, alone), -0.05)
+    if not merits:
+        return sentence
+    best = yield from hearing.choose(merits, weight=10, heard=5)
+    if hearing.careful:
+        [cosine] = yield from hearing.cosines([best])
+    else:
+        cosine = sight.score(lead) - _MARGIN
+    return best if cosine > to_beat + _MARGIN else sentence
+
+
+def _about(lead: Entry, sight: Sight) -> Iterator[Sentence]:
+    """The book's best sentences on the lead or its general words, made to name it."""
+    for entry in [each for each in lead.lineage[:-1] if each.sayable][:3]:
+        forms = (form for name in entry.names for form in (name.word, name.plural))
+        for sentence, _ in sight.nearest_with(forms, 4):
+            for phrase, old in edits.things(sentence, sight):
+                if old is entry and (result := edits.renamed(sentence, phrase, lead, sight)):
+                    yield result
+
+
+def unless_nothing_fits(sentence: Sentence, cosine: float, hearing: Hearing) -> Sentence:
+    """A short general caption in place of a scene that the image does not bear out."""
+    sight = hearing.sight
+    if cosine >= _NOTHING_FITS or (sight.lead and edits.mentions(sentence, sight.lead, sight)):
+        return sentence
+    nearest = sight.lead or next(each for each in sight.ranked if each.is_thing).lineage[-1]
+    general = Sentence(_PHOTO + edits.bare(nearest).words) if nearest.sayable else None
+    if general is None or nearest.word in ("picture", "photo", "image", "person"):
+        general = parsed("An image with no clear subject")
+    return general if hearing.allows(general) else sentence
