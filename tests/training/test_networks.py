@@ -5,6 +5,7 @@ from torch.nn import functional
 
 from cutline.search.decoding import Prefixes
 from cutline.training.batches import Rows
+from cutline.training.loop import cross_entropy
 from cutline.training.model import build_network
 from cutline.training.network import Shape
 from cutline.training.vocabulary import PAD, Vocabulary
@@ -111,3 +112,12 @@ def test_an_epoch_holds_each_token_once_with_its_own_image(layout):
     ]
     assert sorted(seen) == sorted(expected)
     assert len(batches) == rows.steps(2)
+
+
+@pytest.mark.parametrize("smoothing", [0.0, 0.1])
+def test_the_loss_and_its_gradient_are_torchs(smoothing):
+    logits, targets = torch.randn(5, 7, requires_grad=True), torch.tensor([0, 3, 3, 6, 1])
+    loss, gradient = cross_entropy(logits.detach(), targets, smoothing)
+    functional.cross_entropy(logits, targets, label_smoothing=smoothing).backward()
+    torch.testing.assert_close(loss, functional.cross_entropy(logits, targets))
+    torch.testing.assert_close(gradient, logits.grad)

@@ -38,6 +38,8 @@ class Trained:
         taught = self.model.record.get("teacher", {})
         self.options = replace(
             options,
+            ban=(*taught.get("ban", ()), *options.ban),
+            neutral=options.neutral or taught.get("neutral", False),
             include=(*taught.get("include", ()), *options.include),
             length=options.length or taught.get("length"),
         )

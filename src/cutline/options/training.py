@@ -38,6 +38,8 @@ _TUNED: dict[str, Any] = {
     "label_smoothing": 0.1,
     "schedule": "linear",
 }
+# A blend of sentence vectors is vaguer than any one of them, and noise prepares the model for it.
+_FROM_TEXT = {"noise": 2.0, "dropout": 0.0, "epochs": 4}
 RECIPES = {
     "lstm": _DOCUMENT,
     "conditioned-lstm": _DOCUMENT,
@@ -78,7 +80,7 @@ class TrainingSettings(RecipeSettings):
     )
     finetune: bool = option(False, "train the encoder too (slow without a GPU)")
     text_only: bool = option(False, "learn from sentences alone; with no DATA, the phrasebook's")
-    phrasebook: bool = option(True, "with --text-only, learn the phrasebook as well as DATA")
+    phrasebook: bool = option(True, "with --text-only or --distill, learn the phrasebook too")
     distill: str | None = option(
         None, "learn from this method's captions for the images in DATA", choices=METHODS
     )
@@ -157,9 +159,9 @@ class Recipe:
     label_smoothing: float
 
 
-def choose_recipe(settings: TrainingSettings, captions: int) -> Recipe:
+def choose_recipe(settings: TrainingSettings, captions: int, from_text: bool = False) -> Recipe:
     """The user's choices over the architecture's. A small data set gets enough steps to learn."""
-    usual = RECIPES[settings.arch]
+    usual = RECIPES[settings.arch] | (_FROM_TEXT if from_text else {})
     given = {name: getattr(settings, name) for name in Recipe.__dataclass_fields__}
     recipe = Recipe(**{name: usual[name] if x is None else x for name, x in given.items()})
     size = settings.batch_size or min(

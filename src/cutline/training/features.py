@@ -88,8 +88,7 @@ def image_features(
             log(f"skipped {error}")
             return None
 
-    name = f"images-{encoder.fingerprint}-{encoder.grid}"
-    with open_store(name) as store, ThreadPoolExecutor() as pool, torch.no_grad():
+    with open_store(_image_store(encoder)) as store, ThreadPoolExecutor() as pool, torch.no_grad():
         for batch in store.missing(list(paths), "encoding", "image", _IMAGES_A_PASS):
             opened = zip(batch, pool.map(prepare, batch), strict=True)
             if pixels := {key: each for key, each in opened if each is not None}:
@@ -98,6 +97,17 @@ def image_features(
         found, features = _load(store, list(keys.values()), rows, rows if regions else 1)
     given = list(keys)
     return [given[place] for place in found], features
+
+
+def remember(encoder: Encoder, features: dict[str, Tensor]) -> None:
+    """Keep features that were computed elsewhere, by their images' content keys."""
+    if features:
+        with open_store(_image_store(encoder)) as store:
+            _save(store, list(features), torch.stack(list(features.values())))
+
+
+def _image_store(encoder: Encoder) -> str:
+    return f"images-{encoder.fingerprint}-{encoder.grid}"
 
 
 def sentence_features(encoder: MatcherEncoder, sentences: Sequence[str]) -> Tensor:

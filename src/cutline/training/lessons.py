@@ -55,9 +55,14 @@ def from_images(
         return Examples(texts, encoded if live else lambda images: features[places[images]])
 
     train, validation = part(splits.train, False), part(splits.validation or splits.train, True)
-    taught = [at for at, file in enumerate(files) if keys[file] not in held]
-    sample = features[taught[:: max(1, len(taught) // 2000)]]
+    sample = features[
+        sample_of(torch.tensor([keys[file] not in held for file in files]).nonzero()[:, 0])
+    ]
     return Lessons(train, validation, sample, [keys[file] for file in files])
+
+
+def sample_of(rows: Tensor) -> Tensor:
+    return rows[:: max(1, len(rows) // 2000)]
 
 
 def _near(features: Tensor, device: torch.device) -> Tensor:

@@ -89,18 +89,17 @@ class Trainer:
         features = examples.features(batch.images).to(self.device)
         with mixed_precision(self.device, self.exact):
             logits, targets = self.network(features, Batch(*(x.to(self.device) for x in batch)))
-        return logits.float(), targets
+        return logits, targets
 
     def step(self, batch: Batch, pace: float = 1.0) -> Tensor:
         for group, size in zip(self.optimizer.param_groups, self._step_sizes, strict=True):
             group["lr"] = size * pace
-        loss = functional.cross_entropy(
-            *self._predict(self.train, batch), label_smoothing=self.recipe.label_smoothing
-        )
-        loss.backward()
+        logits, targets = self._predict(self.train, batch)
+        loss, gradient = cross_entropy(logits.detach(), targets, self.recipe.label_smoothing)
+        logits.backward(gradient)
         self.optimizer.step()
         self.optimizer.zero_grad()
-        return loss.detach()
+        return loss
 
     def train_epoch(self, number: int) -> float:
         """The mean loss of epoch `number`, counted from 1."""
@@ -129,7 +128,7 @@ class Trainer:
         loss = right = tokens = 0.0
         for batch in self._validation_rows.in_order(_VALIDATION_BATCH):
             logits, targets = self._predict(self.validation, batch)
-            loss += float(functional.cross_entropy(logits, targets, reduction="sum"))
+            loss += float(functional.cross_entropy(logits.float(), targets, reduction="sum"))
             right += float((logits.argmax(-1) == targets).sum())
             tokens += len(targets)
         places = self._validation_rows.captions * (self.network.shape.max_length - 1)
@@ -143,13 +142,24 @@ class Trainer:
         texts: list[str] = []
         for images in torch.arange(len(references)).split(_VALIDATION_BATCH):
             features = self.validation.features(images).to(self.device)
-            with mixed_precision(self.device, self.exact):
-                found = writer(features, DecodingSettings())
+            found = writer(features, DecodingSettings())
             texts += (each[0].text if each else "" for each in found)
         try:
             return cider(texts, references)
         except CutlineError:  # Every image has the same references. The loss then picks the epoch.
             return 0.0
+
+
+def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+    """The plain loss, and the gradient of the smoothed one.
+
+    Autograd would fill five arrays of this size on the way, a quarter of a CPU's step.
+    """
+    shares = logits.log_softmax(-1, dtype=torch.float32)
+    loss = functional.nll_loss(shares, targets)
+    shares.exp_().sub_(smoothing / logits.shape[1])
+    shares[torch.arange(len(targets), device=targets.device), targets] -= 1 - smoothing
+    return loss, shares.div_(len(targets)).to(logits.dtype)
 
 
 def _finite(loss: float) -> float:

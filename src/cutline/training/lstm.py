@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from cutline.models.towers import linear
 from cutline.search.decoding import NextWords, Prediction, Prefixes
 from cutline.training.batches import Batch
 from cutline.training.network import Network, Shape
@@ -78,13 +79,13 @@ class Lstm(Network):
             words, places = functional.pad(tokens, (1, 0), value=START)[:, -1].unique(
                 return_inverse=True
             )
-            gates = self.from_word(self.embedding(words))[places].add_(share[images])
+            gates = linear(self.from_word, self.embedding(words))[places].add_(share[images])
             if tokens.shape[1]:  # Rows that extend one parent share its product.
                 sources, places = parents.unique(return_inverse=True)
-                gates += self.from_state(output[sources])[places]
+                gates += linear(self.from_state, output[sources])[places]
             state = _advance(gates, state.cell[parents])
             output, weights = self._look(state.hidden, None if regions is None else regions[images])
-            return Prediction(self.head(output), weights)
+            return Prediction(linear(self.head, output), weights)
 
         return step
 
@@ -124,9 +125,10 @@ class _Attention(nn.Module):
         self.keys_and_values = nn.Linear(shape.width, 2 * shape.width)
 
     def read(self, regions: Tensor) -> Tensor:
-        read: Tensor = self.keys_and_values(
-            functional.gelu(self.from_region(regions) + self.places)
+        placed = functional.layer_norm(
+            self.from_region(regions) + self.places, self.places.shape[1:]
         )
+        read: Tensor = self.keys_and_values(functional.gelu(placed))
         return read.float()
 
     def forward(self, hidden: Tensor, regions: Tensor) -> tuple[Tensor, Tensor]:

@@ -66,8 +66,10 @@ class TrainedModel:
 
     def inputs(self, features: Tensor) -> Tensor:
         """What the network takes, from an encoder's features."""
-        features = features[:, : 1 + self.network.shape.regions].to(self.network.mean.device)
-        return features if self.memory is None else project(features, self.memory)
+        shape = self.network.shape
+        if self.memory is not None:
+            return project(features, self.memory, shape.feature_size)
+        return features[:, : 1 + shape.regions].to(self.network.mean.device)
 
     def load_encoder(self, device: str = "auto", exact: bool = False) -> Encoder:
         tuned = bool(self.encoder_weights)

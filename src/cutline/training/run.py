@@ -15,15 +15,15 @@ from cutline.errors import CutlineError
 from cutline.options import Options
 from cutline.options.training import TrainingSettings, choose_recipe, training_options
 from cutline.training.data import Log, Splits, read_splits, read_unlabelled
-from cutline.training.distilling import teach
-from cutline.training.encoders import Encoder, load_encoder
+from cutline.training.distilling import teach, with_sentences
+from cutline.training.encoders import Encoder, MatcherEncoder, load_encoder
 from cutline.training.fitting import CHECKPOINT, CURVES, claim, fit
 from cutline.training.lessons import Lessons, from_images
 from cutline.training.loop import Epoch, Trainer, best_epoch
 from cutline.training.model import TrainedModel, build_network, probe
 from cutline.training.network import Shape
 from cutline.training.plots import plot_curves
-from cutline.training.text_only import from_sentences, read_corpus
+from cutline.training.text_only import from_sentences, read_corpus, sentence_vectors
 from cutline.training.vocabulary import Vocabulary, split_words
 
 PathLike = str | os.PathLike[str]
@@ -84,7 +84,8 @@ def _gather(
     if settings.text_only or data is None:
         sentences = read_corpus(data)
         encoder = load()
-        return encoder, from_sentences(sentences, validation, encoder, log)
+        vectors = sentence_vectors(sentences, encoder, settings.phrasebook)
+        return encoder, from_sentences(vectors, validation, encoder, log)
     if teacher:
         paths = read_unlabelled(data)
         encoder = load()
@@ -94,7 +95,11 @@ def _gather(
         encoder = load()
     splits.validation = validation or splits.validation
     regions = settings.arch == "attention" or (settings.arch == "transformer" and not teacher)
-    return encoder, from_images(splits, encoder, log, regions=regions, live=settings.finetune)
+    lessons = from_images(splits, encoder, log, regions=regions, live=settings.finetune)
+    if teacher and settings.phrasebook and isinstance(encoder, MatcherEncoder) and not regions:
+        vectors = sentence_vectors([], encoder, True, teacher.memory)
+        lessons = with_sentences(lessons, vectors, encoder.device)
+    return encoder, lessons
 
 
 def _learn(
@@ -107,7 +112,7 @@ def _learn(
 ) -> TrainingResult:
     captions = [text for texts in lessons.train.captions for text in texts]
     vocabulary = _vocabulary(captions, settings, log)
-    recipe = choose_recipe(settings, len(captions))
+    recipe = choose_recipe(settings, len(captions), from_text=lessons.memory is not None)
     _, rows, size = lessons.sample.shape
     shape = Shape(
         settings.arch,
@@ -137,11 +142,8 @@ def _learn(
     )
     record: dict[str, Any] = {**asdict(recipe), "seed": settings.seed, "captions": len(captions)}
     if teacher:
-        record["teacher"] = {
-            "method": teacher.method,
-            "include": teacher.include,
-            "length": teacher.length,
-        }
+        kept = ("method", "ban", "include", "length", "neutral")
+        record["teacher"] = {name: getattr(teacher, name) for name in kept}
     what = (record, asdict(shape), settings.finetune, lessons.keys)
     run = _digest(*what, settings.encoder_name, lessons.train.captions, lessons.validation.captions)
     history = fit(

@@ -34,7 +34,9 @@ class Transformer(Network):
     def _read(self, features: Tensor) -> list[tuple[Tensor, Tensor | None]]:
         """For each layer, the image's vector and the keys and values of its regions."""
         features = self.scaled(features)
-        vectors = self.from_image(features[:, :1]).chunk(self.shape.layers, -1)
+        # Unnormalised, a sum over so many features would soon drown the words that it is added to.
+        vectors = self.from_image(features[:, :1])
+        vectors = functional.layer_norm(vectors, vectors.shape[-1:]).chunk(self.shape.layers, -1)
         if not self.shape.regions:
             return [(vector, None) for vector in vectors]
         regions = self.from_region(features[:, 1:]) + self.places
