@@ -12,7 +12,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -126,13 +125,22 @@ def start(photos, scratch, args):
 
 
 def ray(photos, scratch, args):
+    """Ray gets the photos in reverse, so this also shows what order and batches change."""
     results = []
     for name, settings in (("one process", {}), ("Ray", {"ray": "local", "workers": 2})):
-        job = Job(photos, Options(effort=args.effort), JobSettings(**settings))
-        began = time.perf_counter()
-        with closing(job.run()) as outcomes:
-            results.append({each.source.path: each.caption.text for each in outcomes})
-        print(f"{name}: {len(photos)} images in {time.perf_counter() - began:.1f} s, with start-up")
+        job = Job(
+            photos[:: -1 if settings else 1], Options(effort=args.effort), JobSettings(**settings)
+        )
+        times, captions = [time.perf_counter()], {}
+        for outcome in job.run():
+            captions[outcome.source.path] = outcome.caption.text
+            times.append(time.perf_counter())
+        results.append(captions)
+        warm = len(photos) // 3
+        rate = (len(photos) - warm) / (times[-1] - times[warm])
+        print(
+            f"{name}: {times[-1] - times[0]:.1f} s in all, {rate:.1f} images/s after the first third"
+        )
     same = sum(results[1][path] == text for path, text in results[0].items())
     print(f"{same} of {len(photos)} captions are the same")
 

@@ -174,6 +174,16 @@ def test_edits_survive_and_two_kinds_of_caption_never_mix(tmp_path):
     assert texts(output)["000.png"] == fresh["000.png"]
 
 
+def test_a_field_that_a_person_added_outlives_the_caption(tmp_path):
+    image, output = paint(tmp_path / "a.png"), tmp_path / "out.jsonl"
+    run(image, {"tags": True}, output=output)
+    output.write_text(json.dumps(rows(output)[0] | {"licence": "CC0"}))
+    assert run(paint(image, 1), {"tags": True}, output=output).done == 1
+    assert run(image, output=output, redo=True).done == 1
+    [row] = rows(output)
+    assert (row["text"], row["licence"], row.get("tags")) == (expected(image), "CC0", None)
+
+
 def test_a_csv_that_a_spreadsheet_saved_keeps_its_edits_and_columns(tmp_path):
     images, output = library(tmp_path, 3), tmp_path / "out.csv"
     run(images[:2], output=output)

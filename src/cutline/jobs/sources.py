@@ -58,11 +58,6 @@ def is_clutter(name: str) -> bool:
     return name.startswith("._")
 
 
-def absolute_folder(folder: str) -> str:
-    """Links are kept, unless a `..` might lead back out of one."""
-    return os.path.realpath(folder) if ".." in folder else os.path.abspath(folder)
-
-
 class Finder:
     """Lists each source once, in the order given and, within a folder, by name."""
 

@@ -13,7 +13,7 @@ from cutline.jobs.record import Row
 _BREAKS_LINES = re.compile(r"[\x85\u2028\u2029]")
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+@\uff1d\uff0b\uff0d\uff20-])")
 _NUMBER = re.compile(r"'*[+-]?\d+(?:[.,]\d+)?")
-_COLUMNS = ("file_name", "text", "confidence", "tags", "start", "end")
+COLUMNS = ("file_name", "text", "confidence", "tags", "start", "end")
 
 
 class Format(NamedTuple):
@@ -86,7 +86,7 @@ def _is_formula(cell: str) -> bool:
 
 
 def _render_csv(rows: Sequence[Row]) -> list[str]:
-    columns = list(dict.fromkeys([*_COLUMNS[:3], *(key for row in rows for key in row)]))
+    columns = list(dict.fromkeys([*COLUMNS[:3], *(key for row in rows for key in row)]))
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_cell, columns))
@@ -109,7 +109,7 @@ def _parse_csv(text: str) -> list[Any]:
     except csv.Error as error:
         raise ValueError(f"line {lines.line_num} is not valid CSV: {error}") from None
     header = [
-        name.strip().lower() if name.strip().lower() in _COLUMNS else name for name in table[0]
+        name.strip().lower() if name.strip().lower() in COLUMNS else name for name in table[0]
     ]
     if not {"file_name", "text"} <= set(header):
         raise ValueError("its first row must name the columns file_name and text")

@@ -4,13 +4,11 @@ Each caption goes to the record at once, and the file is replaced whole from tim
 is always valid. The file has the last word: rows that a person changed or added are kept.
 """
 
-import os
 import posixpath
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -20,15 +18,17 @@ from cutline.jobs.outcomes import Outcome, Scene
 from cutline.jobs.recipe import digest_of
 from cutline.jobs.record import Entry, Record, Row
 from cutline.jobs.settings import JobSettings
-from cutline.jobs.sources import Source, absolute_folder
-from cutline.jobs.wording import counted, portable
+from cutline.jobs.sources import Source
+from cutline.jobs.wording import counted
 from cutline.jobs.writers.base import Saved, Standing, Writer
-from cutline.jobs.writers.formats import COCO_RESULTS, CSV, JSON_LINES, Format
+from cutline.jobs.writers.formats import COCO_RESULTS, COLUMNS, CSV, JSON_LINES, Format
 from cutline.jobs.writers.gallery import GALLERY
+from cutline.jobs.writers.names import RelativeNames
 
 _FORMATS = {".jsonl": JSON_LINES, ".json": COCO_RESULTS, ".csv": CSV, ".html": GALLERY}
 _LEAST_SECONDS_BETWEEN_SAVES = 1.0
 _WORK_PER_SAVE = 50  # So that saving takes 2% of the time, however long the file is.
+_OWN_FIELDS = {*COLUMNS, "preview"}
 _UNREAD = object()
 
 
@@ -39,14 +39,14 @@ class Table(Writer):
         super().__init__(settings, recipe)
         given = Path(output).expanduser()
         self.name, self._path = output, given.resolve()
-        self._folder = absolute_folder(str(given.parent))
+        self._name = RelativeNames(given.parent)
         self._format = self._format_for(given)
-        self._prefix_for = cache(self._relative_folder)
         if self._path.exists() and not self._path.is_file():
             raise CutlineError(f"{output}: not a regular file")
         self._record = Record(self._path.parent, self._path.name)
         self._one_job = FileLock(self._record.file("job"), thread_local=False)
         self._rows: dict[str, list[Row]] = {}
+        self._dropped: dict[str, list[Row]] = {}  # Rows from other options, until they are redone.
         self._version: object = _UNREAD
         self._is_behind = self._has_begun = self._is_backed_up = False
         self._to_clear: str | None = None  # What the first caption will sweep away, in words.
@@ -102,7 +102,10 @@ class Table(Writer):
                 self._back_up(self._to_clear or "captions that a person wrote")
             if self._to_clear or not self._has_begun:
                 self._settle()
-            rows = [row for scene in outcome.scenes for row in self._rows_for(name, scene)]
+            [old, *_] = self._rows.get(name) or self._dropped.pop(name, None) or [{}]
+            made = (row for scene in outcome.scenes for row in self._rows_for(name, scene))
+            theirs = {key: value for key, value in old.items() if key not in _OWN_FIELDS}
+            rows = [{**row, **theirs, **row} for row in made]
             self._put(
                 self._entry(name, self._mark(rows), outcome, before=self._mark_of(name), rows=rows)
             )
@@ -142,20 +145,6 @@ class Table(Writer):
         for each in scene.caption.ranked:
             confidence = round(float(each.confidence), 4)
             yield {"file_name": name, "text": each.text, "confidence": confidence, **about}
-
-    def _name(self, source: Source) -> str:
-        folder, name = os.path.split(source.path)
-        inside = f"/{source.member.name}" if source.member else ""
-        return portable(self._prefix_for(folder) + name + inside)
-
-    def _relative_folder(self, folder: str) -> str:
-        path = Path(absolute_folder(folder))
-        if path.is_relative_to(self._folder):
-            path = path.relative_to(self._folder)
-        else:  # The system follows ".." from where a link leads, not from the link.
-            with suppress(ValueError):  # Another Windows drive has no relative path.
-                path = Path(os.path.relpath(path.resolve(), Path(self._folder).resolve()))
-        return f"{path.as_posix()}/" if path.parts else ""
 
     def _mark(self, rows: list[Row]) -> str:
         return digest_of([" ".join(row[self.text_field].split()) for row in rows])
@@ -239,7 +228,7 @@ class Table(Writer):
             )
         self._to_clear = captions
         for entry in others:
-            del self._rows[entry.name]
+            self._dropped[entry.name] = self._rows.pop(entry.name)
 
     def _back_up(self, what: str) -> None:
         if not self._is_backed_up and self._path.exists():
