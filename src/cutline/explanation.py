@@ -1,0 +1,177 @@
+"""A caption word by word: how much the image supports each, and what could stand in its place.
+
+Words are numbered from 0, as `supported_words` lists them. A phrase such as "next to" is one word.
+"""
+
+from collections.abc import Collection, Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from cutline.english.phrases import NounPhrase, Sentence, parsed
+from cutline.english.tagging import NOUNS, VERBS, Word, tagged
+from cutline.english.words import folded
+from cutline.errors import CutlineError
+from cutline.phrasebook.book import plain
+from cutline.phrasebook.lexicon import QUALITIES, Entry, lexicon
+from cutline.phrasebook.sight import Sight
+from cutline.search.polishing.people import is_tactless
+from cutline.search.rules import Rules
+
+LONGEST_CAPTION = 2000
+_VISIBLE = (*NOUNS, *VERBS, "ADJ")
+_SCORED = 12  # Each alternative costs a pass through the matcher.
+_NEAR_KIN = 3
+
+
+class SupportedWord(NamedTuple):
+    text: str
+    support: float | None  # From 0 to 1. None for a word that names nothing visible.
+    is_punctuation: bool
+
+
+class Alternative(NamedTuple):
+    word: str | None  # None where the word is left out, with whatever depends on it.
+    text: str
+    gain: float  # In the matcher's cosine, over the caption as it stands.
+
+
+def supported_words(text: str, sight: Sight) -> list[SupportedWord]:
+    """Works for any caption, whoever wrote it."""
+    sentence = _sentence(text)
+    measures = {each.head for each in sentence.phrases if sentence.measures(each)}
+    return [
+        SupportedWord(
+            written.text,
+            round(sight.presence(word), 3) if word.tag in _VISIBLE and at not in measures else None,
+            word.tag == "PUNCT",
+        )
+        for at, (word, written) in enumerate(zip(sentence.words, tagged(text), strict=True))
+    ]
+
+
+def confidence_in(text: str, sight: Sight) -> float:
+    """What the default method would report, had it written these words."""
+    return sight.confidence(text, *_cosines([text], sight))
+
+
+def alternatives(text: str, position: int, sight: Sight, rules: Rules) -> list[Alternative]:
+    """The caption with another word at this position, the best match for the image first."""
+    sentence = _sentence(text, [position])
+    was_obedient = rules.allows(text)
+
+    def is_fit(word: str | None, changed: Sentence) -> bool:
+        obeys = rules.allows(changed.text) if was_obedient else not rules.bars(word or "")
+        return obeys and changed.text != sentence.text and not is_tactless(changed, sight)
+
+    swaps = ((word, each) for word, each in _swaps(sentence, position, sight) if is_fit(word, each))
+    offers: dict[str, str | None] = {_text(each): word for word, each in islice(swaps, _SCORED)}
+    if (shorter := _without(sentence, position)) and is_fit(None, shorter):
+        offers.setdefault(_text(shorter), None)
+    now, *cosines = _cosines([text, *offers], sight)
+    found = [
+        Alternative(word, changed, round(cosine - now, 4))
+        for (changed, word), cosine in zip(offers.items(), cosines, strict=True)
+    ]
+    return sorted(found, key=lambda each: -each.gain)
+
+
+def template_keeping(text: str, locked: Collection[int]) -> str:
+    """A `template` that holds the words at these positions and leaves the rest open."""
+    _sentence(text, locked)
+    words = [(at in locked, word.text) for at, word in enumerate(tagged(text)) if folded(word.text)]
+    runs = groupby(words, key=lambda each: each[0])
+    return " ".join(" ".join(word for _, word in run) if kept else "..." for kept, run in runs)
+
+
+def _sentence(text: str, positions: Collection[int] = ()) -> Sentence:
+    if len(text) > LONGEST_CAPTION:
+        raise CutlineError(f"a caption may have {LONGEST_CAPTION:,} letters at most")
+    if not folded(text):
+        raise CutlineError("the caption has no word in it")
+    sentence = parsed(text)
+    for position in positions:
+        if not 0 <= position < (count := len(sentence.words)):
+            raise CutlineError(f"the caption has words 0 to {count - 1}, and no word {position}")
+    return sentence
+
+
+def _text(sentence: Sentence) -> str:
+    return sentence.text[:-1] if sentence.words[-1].tag == "PUNCT" else sentence.text
+
+
+def _cosines(texts: list[str], sight: Sight) -> list[float]:
+    return (sight.matcher.embed_texts([plain(text) for text in texts]) @ sight.vector).tolist()
+
+
+def _swaps(sentence: Sentence, at: int, sight: Sight) -> Iterator[tuple[str, Sentence]]:
+    """Each new word with its sentence, the most promising first."""
+    word = sentence.words[at]
+    entry = sight.sense(word)
+    phrase = next((each for each in sentence.phrases if each.head == at), None)
+    if phrase and not sentence.measures(phrase):
+        yield from _nouns(sentence, phrase, entry, sight)
+        return
+    quality = lexicon().qualities.get(word.text.lower())
+    others = [each.word for each in _relatives(quality, sight)][: _SCORED - 3] if quality else []
+    if quality and quality.kind == "action" and sentence.at(at + 1).tag not in ("ADP", "END"):
+        others = []  # The lexicon's verbs take no object.
+    taken = {each.text for each in sentence.words if each.tag != "ADP"}
+    for new in dict.fromkeys([*others, *_said_in_its_place(sentence, at, sight)]):
+        if new not in taken:
+            yield new, sentence.spliced(at, at + 1, [Word(new, word.tag)])
+
+
+def _nouns(
+    sentence: Sentence, phrase: NounPhrase, old: Entry | None, sight: Sight
+) -> Iterator[tuple[str, Sentence]]:
+    named = {sight.sense(word) for word in sentence.words}
+    seen = [each for each in sight.present(0.5) if each not in named]
+    if old is None:
+        entries = [*seen, *(each for each in sight.ranked if each.kind not in QUALITIES)]
+    else:
+        # Whatever the image clearly shows may correct a word, but a person stays a person.
+        entries = _relatives(old, sight)
+        entries[_SCORED // 2 : _SCORED // 2] = seen[:_NEAR_KIN] if old.kind != "person" else []
+    for entry in dict.fromkeys(entries):
+        if entry not in named and (changed := sentence.with_noun(phrase, entry.names[0])):
+            name = entry.names[0]
+            yield name.plural if sentence.is_plural(phrase) else name.word, changed
+
+
+def _relatives(entry: Entry, sight: Sight) -> list[Entry]:
+    """Its general word, then the image's favourites among its kinds, its siblings and its type."""
+
+    def best(group: list[Entry], count: int) -> list[Entry]:
+        others = (each for each in group if each.sayable and each is not entry)
+        return sorted(others, key=sight.score, reverse=True)[:count]
+
+    entries, root = lexicon().entries, entry.lineage[-1]
+    found = [
+        *filter(None, [entry.general]),
+        *best(entries[entry.rows.start : entry.rows.stop], _NEAR_KIN),
+        *best((entry.parent or entry).members, _NEAR_KIN),
+        *best(entries[root.rows.start : root.rows.stop], 2 * _SCORED),
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _said_in_its_place(sentence: Sentence, at: int, sight: Sight) -> Iterator[str]:
+    """Words that the image's nearest sentences use in the same way."""
+
+    def use(words: Sentence, position: int) -> tuple[str, bool]:
+        tag = words.at(position).tag
+        return tag, tag in VERBS and words.at(position + 1).tag in ("ADP", "ADV", "END")
+
+    word = sentence.words[at]
+    if word.tag in (*_VISIBLE, "ADP") and word.text != "of":
+        for neighbour, _ in sight.neighbours:
+            for position, other in enumerate(neighbour.words):
+                is_head = any(position == each.head for each in neighbour.phrases)
+                if use(neighbour, position) == use(sentence, at) and not is_head:
+                    yield from [other.text] if other.text != "of" else []
+
+
+def _without(sentence: Sentence, at: int) -> Sentence | None:
+    spans = (*sentence.modifier_spans(), *sentence.optional_spans())
+    around = [(end - start, start, end) for start, end in spans if start <= at < end]
+    return sentence.spliced(*min(around)[1:]) if around else None
