@@ -138,9 +138,7 @@ def ray(photos, scratch, args):
         results.append(captions)
         warm = len(photos) // 3
         rate = (len(photos) - warm) / (times[-1] - times[warm])
-        print(
-            f"{name}: {times[-1] - times[0]:.1f} s in all, {rate:.1f} images/s after the first third"
-        )
+        print(f"{name}: {times[-1] - times[0]:.1f} s in all, {rate:.1f} images/s once warm")
     same = sum(results[1][path] == text for path, text in results[0].items())
     print(f"{same} of {len(photos)} captions are the same")
 

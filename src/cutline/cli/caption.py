@@ -17,6 +17,7 @@ from cutline.options import Options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s PATH... [-o FILE] [--sidecar] [--xmp] [options]"
     parser.add_argument(
         "paths",
         nargs="*",
