@@ -34,8 +34,7 @@ def test_converges_to_a_distribution_that_can_be_enumerated(
     allowed = torch.ones(max(tokens) + 1, dtype=torch.bool)
     monkeypatch.setattr(words, "logits", conditionals)
     monkeypatch.setattr(method.proposer.permits, "tokens", lambda *_: allowed)
-    monkeypatch.setattr(method.screen, "look", lambda _: None)
-    monkeypatch.setattr(method.screen, "tilt", lambda _, pool: 1.5 * (pool.words == "red"))
+    monkeypatch.setattr(method.screen, "promises", lambda _, pools: [0.01 * (pool.words == "red") for pool in pools])
 
     seen = captioner.read(photo)
     [image] = method.see([seen])

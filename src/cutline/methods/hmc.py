@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor
 
 from cutline.options import Options
@@ -11,9 +12,12 @@ from cutline.search.sampling.dynamics import Dynamics
 from cutline.search.sampling.objective import Scores
 from cutline.search.sampling.proposals import Pool
 from cutline.search.sampling.sampler import ROBERTA, Sampler
+from cutline.search.sampling.screen import untried_first
 from cutline.search.sampling.sweeps import Move
 
-_A_NAT_OF_FLUENCY = 0.3
+# Weights in the hybrid distribution, in nats.
+_A_NAT_OF_FLUENCY = 0.1
+_A_UNIT_OF_PROMISE = 150.0
 
 
 class Hamiltonian(Sampler):
@@ -29,26 +33,28 @@ class Hamiltonian(Sampler):
 
     def propose(self, visits: Sequence[Visit]) -> list[Pool]:
         pools = self.proposer(visits, self.recipe.candidates)
-        projections = self.dynamics.projections(visits, pools)
-        return [self._filter(*each) for each in zip(visits, pools, projections, strict=True)]
+        hybrids = [
+            projection + _A_NAT_OF_FLUENCY * pool.fluency
+            for projection, pool in zip(self.dynamics.projections(visits, pools), pools, strict=True)
+        ]
+        if self.recipe.screen:
+            promises = self.screen.promises(visits, pools)
+            for hybrid, *each in zip(hybrids, visits, pools, promises, strict=True):
+                hybrid += _A_UNIT_OF_PROMISE * untried_first(*each)
+        return list(map(self._filter, visits, pools, hybrids))
 
-    def _filter(self, visit: Visit, pool: Pool, projection: Tensor) -> Pool:
+    def _filter(self, visit: Visit, pool: Pool, logits: NDArray[np.float32]) -> Pool:
         """The adaptive filter: the fewest words that hold most of a hybrid distribution."""
         recipe = self.recipe
         present = pool.words == visit.slot.word
         if present.all():
             return pool
-        logits = projection + _A_NAT_OF_FLUENCY * pool.fluency
-        if recipe.screen:
-            logits += self.screen.tilt(visit, pool) - self.screen.staleness(visit, pool)
         logits[present] = -np.inf
         ranked = np.argsort(-logits, kind="stable")
         mass = np.exp(logits[ranked] - logits.max()).cumsum()
         count = np.searchsorted(mass, recipe.filter_mass * mass[-1]) + 1
         count = max(min(count, recipe.screen or count), self.options.n)
-        kept = pool.only(np.union1d(ranked[:count], np.flatnonzero(present)))
-        visit.slot.tried.update(kept.words)
-        return kept
+        return pool.only(np.union1d(ranked[:count], np.flatnonzero(present)))
 
     def choose(
         self, visits: Sequence[Visit], pools: Sequence[Pool], scores: Scores

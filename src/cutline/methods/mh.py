@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from torch import Tensor
 
 from cutline.options import Options
@@ -12,6 +13,8 @@ from cutline.search.sampling.objective import Scores
 from cutline.search.sampling.proposals import Pool
 from cutline.search.sampling.sampler import ROBERTA, Sampler
 from cutline.search.sampling.sweeps import Move
+
+_TILT = 150.0  # Nats for each unit of cosine that the screen expects.
 
 
 class MetropolisHastings(Sampler):
@@ -24,16 +27,16 @@ class MetropolisHastings(Sampler):
         # Any word may be drawn: a chain could never leave one that was not on offer.
         pools = self.proposer(visits, len(self.words.words))
         self._draws: dict[Visit, tuple[list[int], list[float]]] = {}
-        return [
-            self._draw(*each) if len(each[1]) else each[1]
-            for each in zip(visits, pools, strict=True)
-        ]
+        logits = [pool.fluency for pool in pools]
+        if self.recipe.screen:  # A tilt toward the image, which the acceptance ratio undoes.
+            promises = self.screen.promises(visits, pools)
+            logits = [each + _TILT * promise for each, promise in zip(logits, promises, strict=True)]
+        return list(map(self._draw, visits, pools, logits))
 
-    def _draw(self, visit: Visit, pool: Pool) -> Pool:
-        recipe, logits = self.recipe, pool.fluency
-        if recipe.screen:  # A tilt toward the image, which the acceptance ratio undoes.
-            logits = logits + self.screen.tilt(visit, pool)
-        drawn = visit.chain.draw(logits, recipe.screen or recipe.candidates)
+    def _draw(self, visit: Visit, pool: Pool, logits: NDArray[np.float32]) -> Pool:
+        if not len(pool):
+            return pool
+        drawn = visit.chain.draw(logits, self.recipe.screen or self.recipe.candidates)
         present = np.flatnonzero(pool.words == visit.slot.word)
         kept, places = np.unique(np.concatenate([drawn, present]), return_inverse=True)
         self._draws[visit] = places[: len(drawn)].tolist(), logits[kept].tolist()

@@ -16,7 +16,7 @@ class Recipe:
     sweeps: int = 10
     stop_early: bool = True
     candidates: int = 200
-    screen: int = 10
+    screen: int = 12
     lm_temperature: float = 0.1
     fluency_weight: float = 0.02
     image_weight: float = 2.0
@@ -62,10 +62,16 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "blur": True,
     },
     "mh": {**_ENERGY, "stop_early": False},
-    "hmc": _ENERGY,
+    "hmc": {
+        **_ENERGY,
+        "image_weight": 20.0,
+        "screen": 24,
+        "gradient_steps": 4,
+        "step_size": 0.02,
+    },
     "zerocap": {"candidates": 512, "fluency_weight": 0.2},
 }
-_GROUNDED = {"plausibility": 0.003}
+_GROUNDED = {"plausibility": 0.003, "screen": 6}
 _FROM_A_DRAFT = {"prompt": "", "growth": False, "blur": False, "margin": 0.02, **_GROUNDED}
 
 _EVERY = {"prompt", "candidates", "screen"}
@@ -96,9 +102,9 @@ def default_recipe(method: str, exact: bool, given: Mapping[str, Any]) -> Recipe
         **{
             **_DEFAULTS[method],
             **({"stage_sweeps": _EARLY_SWEEPS, "sweeps": 5} if staged else {}),
-            **({"screen": 0} if exact else {}),
             **(_GROUNDED if given.get("grounded") else {}),
             **(_FROM_A_DRAFT if given.get("start") == "draft" else {}),
+            **({"screen": 0} if exact else {}),
             **given,
         }
     )

@@ -20,7 +20,7 @@ from cutline.search.sampling.objective import Objective, Scores
 from cutline.search.sampling.permits import Permits
 from cutline.search.sampling.proposals import Pool, Proposer
 from cutline.search.sampling.schedule import Stage, hold_back, stages_of
-from cutline.search.sampling.screen import Screen
+from cutline.search.sampling.screen import Screen, shortlist
 from cutline.search.sampling.sightings import Found, as_captions, drafts_for, image_words
 from cutline.search.sampling.stand_ins import stand_ins
 from cutline.search.sampling.starts import drafted_chain, masked_chains, pin_required
@@ -41,7 +41,7 @@ class Sampler(MatcherMethod):
         self.recipe = recipe = options.recipe(options.method, options.exact)
         self.words = word_list(masked_lm_for(options, self.default_lm))
         self.objective = Objective(self.matcher, recipe, options)
-        self.screen = Screen(self.words, self.objective)
+        self.screen = Screen(self.words.lm, self.objective)
         self.proposer = Proposer(
             self.words,
             Permits(self.words, self.rules, as_published=options.exact),
@@ -105,8 +105,6 @@ class Sampler(MatcherMethod):
             for chain in group:
                 chain.stage, chain.image = number, image
                 chain.visited.clear()
-        if self.recipe.screen:
-            self.screen.look([chain for group in groups for chain in group])
 
     def _sample_words(self, chains: Sequence[Chain]) -> None:
         """Fill the masks from the language model alone."""
@@ -129,7 +127,8 @@ class Sampler(MatcherMethod):
         if not self.recipe.screen:
             return pools
         size = max(self.recipe.screen, self.options.n)
-        return [self.screen.shortlist(*each, size) for each in zip(visits, pools, strict=True)]
+        promises = self.screen.promises(visits, pools)
+        return [shortlist(*each, size) for each in zip(visits, pools, promises, strict=True)]
 
     def choose(
         self, visits: Sequence[Visit], pools: Sequence[Pool], scores: Scores

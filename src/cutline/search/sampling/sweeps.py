@@ -93,6 +93,9 @@ class Sweeper:
             # A chain's first choice depends on its rank, so it may be made again.
             visit.slot.settled_in = chain.words if chain.steps or not chain.rank else ()
             chain.steps += 1
+            if self.objective.recipe.screen:
+                visit.slot.tried.update(pool.words)
+                chain.tried.update(pool.words)
 
     def _end_sweep(self, chains: Sequence[Chain]) -> None:
         if chains[0].sentiment:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from cutline.results import Step
 from cutline.search.decoding import NextWords, Prediction, Prefixes
-from cutline.search.sampling.estimates import word_estimates
+from cutline.search.sampling.estimates import word_gains
 from cutline.search.zerocap.script import Script
 from cutline.search.zerocap.shifting import shifted_logits
 
@@ -20,8 +20,6 @@ class Guide:
     def __init__(self, script: Script, images: Tensor, traced: bool):
         self._script, self._images, self._traced = script, images, traced
         self.recipe, self._lm, self._matcher = script.recipe, script.lm, script.matcher
-        if self.recipe.screen:
-            self._gains = word_estimates(self._matcher, self._lm).gains(images)
         self._steps: dict[int, dict[tuple[int, ...], dict[str, float]]] = defaultdict(dict)
 
     def next_words(self, times: int) -> NextWords:
@@ -50,14 +48,16 @@ class Guide:
 
         return predict
 
-    def candidates(self, owners: Tensor, scores: Tensor) -> Tensor:
+    def candidates(self, texts: Sequence[str], owners: Tensor, scores: Tensor) -> Tensor:
         """The tokens that the matcher will judge, for each row."""
         recipe = self.recipe
         barred = self._script.steering.barred[: scores.shape[1]]
         likeliest, tokens = (scores + barred).topk(recipe.candidates)
         if not 0 < recipe.screen < recipe.candidates:
             return tokens
-        promise = self._gains[owners[:, None], tokens] + _A_NAT_OF_FLUENCY * likeliest
+        contexts = [f"{self._script.before} {text}" for text in texts]
+        gains = word_gains(self._matcher, self._lm, self._images[owners], contexts)
+        promise = gains.gather(1, tokens) + _A_NAT_OF_FLUENCY * likeliest
         return tokens.gather(1, promise.topk(recipe.screen).indices)
 
     def cosines(self, texts: Sequence[str], owners: Tensor, tokens: list[list[int]]) -> list[float]:
@@ -111,12 +111,12 @@ class _Target:
     def __init__(self, guide: Guide, texts: Sequence[str], owners: Tensor, unshifted: Tensor):
         self._guide, self._texts, self._owners = guide, texts, owners
         self._recipe = guide.recipe
-        self._fixed = guide.candidates(owners, unshifted) if self._recipe.screen else None
+        self._fixed = guide.candidates(texts, owners, unshifted) if self._recipe.screen else None
         self._cosines = torch.full_like(unshifted, torch.nan)
 
     def __call__(self, scores: Tensor) -> Tensor:
         tokens = (
-            self._guide.candidates(self._owners, scores) if self._fixed is None else self._fixed
+            self._guide.candidates(self._texts, self._owners, scores) if self._fixed is None else self._fixed
         )
         new = self._cosines.gather(1, tokens).isnan()
         if new.any():
