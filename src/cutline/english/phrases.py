@@ -1,21 +1,18 @@
 """A caption as noun phrases and what joins them, and the changes that keep it grammatical."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from cutline.english.inflection import indefinite_article
 from cutline.english.tagging import DETERMINERS, NOUNS, VERBS, Word, tagged
-from cutline.english.vocabulary import closed_classes, open_classes
+from cutline.english.vocabulary import word_set
 from cutline.english.words import words_of
-from cutline.phrasebook.lexicon import Name
+from cutline.phrasebook.lexicon import Name, lexicon
 
-AMOUNTS = frozenset(open_classes()["AMOUNT"])
-# Nouns that only say where in, or how much of, the thing after "of".
-RELATIONAL = frozenset(closed_classes()["relational"])
-_NEEDS_A_PLACE = frozenset(closed_classes()["needs a place"])
-A = Word("a", "DET")
+A, _SOME = Word("a", "DET"), Word("some", "DET")
+_COUNTING = ("each", "another", "several", "many", "few")
 
 
 class NounPhrase(NamedTuple):
@@ -91,10 +88,26 @@ class Sentence:
     def at(self, position: int) -> Word:
         return self.words[position] if 0 <= position < len(self.words) else Word("", "END")
 
+    @property
+    def last_phrase(self) -> NounPhrase | None:
+        """The noun phrase that ends the sentence, if one does."""
+        return next((each for each in self.phrases if each.end == len(self.words)), None)
+
+    def head(self, phrase: NounPhrase) -> Word:
+        return self.words[phrase.head]
+
+    def link(self, phrase: NounPhrase) -> str:
+        """The word before a phrase: often its preposition."""
+        return self.at(phrase.start - 1).text
+
+    def has(self, *texts: str) -> bool:
+        return any(word.text in texts for word in self.words)
+
     def measures(self, phrase: NounPhrase) -> bool:
-        head = self.words[phrase.head].text.lower()
-        known = AMOUNTS | RELATIONAL
-        return self.at(phrase.end).text == "of" and (head in known or head[:-1] in known)
+        """Whether a phrase only says how much of, or where in, what follows its "of"."""
+        head = self.head(phrase).text.lower()
+        lists = (word_set("AMOUNT"), word_set("relational"))
+        return self.at(phrase.end).text == "of" and any({head, head[:-1]} & each for each in lists)
 
     def is_plural(self, phrase: NounPhrase) -> bool:
         return self.words[phrase.head].tag == "NOUNS"
@@ -102,29 +115,36 @@ class Sentence:
     def spliced(self, start: int, end: int, words: Iterable[Word] = ()) -> "Sentence":
         return Sentence((*self.words[:start], *words, *self.words[end:]))
 
+    def extended(self, *words: Word) -> "Sentence":
+        return Sentence(self.words + words)
+
     def with_noun(self, phrase: NounPhrase, name: Name) -> "Sentence | None":
         """The head replaced in the same number, or None where the new noun has no such number."""
-        lead = list(self.words[phrase.start : phrase.body])
-        open_ = not lead or lead[0].text in ("a", "an", "some")
-        counted = not open_ and (lead[-1].tag == "NUM" or lead[0].text in ("each", "another"))
-        counted |= any(
-            w.text in ("several", "many", "few") for w in self.words[phrase.start : phrase.head]
+        lead, modifiers = (
+            self.words[phrase.start : phrase.body],
+            self.words[phrase.body : phrase.head],
         )
-        plural = self.is_plural(phrase)
+        plural = was_plural = self.is_plural(phrase)
         if not name.countable:
-            if counted and not (plural and name.mark == "plural"):
-                return None
-            lead = [word for word in lead if word.text not in ("a", "an")]
             plural = name.mark == "plural"
-        elif open_ and not plural and (not lead or lead[0].text == "some"):
-            if self.at(phrase.start - 1).text != "of":
+            counted = any(each.tag == "NUM" or each.text in _COUNTING for each in lead + modifiers)
+            if counted and not (plural and was_plural):
+                return None
+            lead = tuple(word for word in lead if word.text not in ("a", "an"))
+        elif (
+            not plural
+            and not is_countable(self.head(phrase).text)
+            and lead in ((), (_SOME,))
+            and name.plural != name.word
+        ):
+            if self.link(phrase) != "of":
                 return None  # "Some grass" does not become "a reed".
             plural = True
-        if plural != self.is_plural(phrase) and self.agrees_with(phrase):
+        if plural != was_plural and self.agrees_with(phrase):
             return None
         text = name.plural if plural else name.word
         # "A black dog" becomes "a black Lab", not "a black black Lab".
-        kept = [w for w in self.words[phrase.body : phrase.head] if w.text not in text.split()]
+        kept = [word for word in modifiers if word.text not in text.split()]
         if kept and "CCONJ" in (kept[0].tag, kept[-1].tag):
             kept = []
         head = Word(text, "NOUNS" if plural else "NOUN")
@@ -137,35 +157,45 @@ class Sentence:
 
     def optional_spans(self) -> Iterator[tuple[int, int]]:
         """Runs of words that the sentence can lose and still be a sentence."""
-        listing = any(word.tag == "PUNCT" for word in self.words)
+        size = len(self.words)
         for phrase in self.phrases:
-            before, end = self.at(phrase.start - 1), self.group_end(phrase)
-            ahead = self.at(phrase.start - 2)
-            if before.tag == "CCONJ" and ahead.tag in NOUNS and not listing:
-                free = not self.agrees_with(phrase) and self.at(end).tag in ("ADP", "END")
-                if free and not any(word.text == "between" for word in self.words):
-                    yield phrase.start - 1, end
-            elif before.tag == "ADP" and before.text != "of" and self._can_lose(phrase.start - 1):
-                following = self.at(end)
-                if before.text != "with" and following.tag not in ("CCONJ", "PUNCT", "PRON"):
-                    if following.tag in ("END", "ADP") or ahead.tag in NOUNS:
-                        yield phrase.start - 1, end
-                elif (
-                    following.tag in VERBS and self.subject and self.subject.end == phrase.start - 1
-                ):
-                    yield phrase.start - 1, end
-                if following.tag != "END" and self._is_whole(phrase.start - 1):
-                    yield phrase.start - 1, len(self.words)
-                elif following.tag == "END" and before.text == "with":
-                    yield phrase.start - 1, end
-        had_verb = False
-        for at, word in enumerate(self.words):
-            if word.tag == "VERBING" and had_verb:
-                if self.at(at - 1).tag in NOUNS and self._can_lose(at):
-                    yield at, len(self.words)
-                elif self.at(at - 1).text in ("and", "while") and self.at(at - 2).tag in NOUNS:
-                    yield at - 1, len(self.words)
-            had_verb |= word.tag in VERBS
+            start, end = phrase.start - 1, self.group_end(phrase)
+            if self._is_optional_phrase(phrase, self.at(end)):
+                yield start, end
+            if self.at(start).tag == "ADP" and end < size and self._can_end_at(start):
+                yield start, size
+        verbs = [at for at, word in enumerate(self.words) if word.tag in VERBS]
+        for at in verbs[1:]:
+            start = at - (self.at(at - 1).text in ("and", "while"))
+            if self.words[at].tag == "VERBING" and self._can_end_at(start):
+                yield start, size
+
+    def _is_optional_phrase(self, phrase: NounPhrase, following: Word) -> bool:
+        start = phrase.start - 1
+        if self.at(start).tag == "CCONJ":
+            free = not self.agrees_with(phrase) and not self.has(",", "between")
+            return free and self.at(start - 1).tag in NOUNS and following.tag in ("ADP", "END")
+        if self.at(start).tag != "ADP" or not self._is_whole_before(start):
+            return False
+        if self.link(phrase) != "with":
+            return following.tag not in ("CCONJ", "PUNCT", "PRON")
+        # What follows "with a sign" is mostly about the sign, unless it is the subject's verb.
+        after_subject = self.subject is not None and self.subject.end == start
+        return following.tag == "END" or (after_subject and following.tag in VERBS)
+
+    def _can_end_at(self, end: int) -> bool:
+        loses_verb = any(word.tag in ("VERB", "VERBS", "AUX") for word in self.words[end:])
+        return self._is_whole_before(end) and not loses_verb
+
+    def _is_whole_before(self, end: int) -> bool:
+        """Whether what stands before this position is complete without what follows."""
+        phrase = next((each for each in self.phrases if each.end == end), None)
+        if phrase is None or self.at(end).text in ("of", "full of", "to"):
+            return False
+        if any(word.text in word_set("needs a place") for word in self.words[:end]):
+            return False
+        # "With his hands" needs its "in the air".
+        return not (self.link(phrase) == "with" and self.at(phrase.start).tag == "POSSESSIVE")
 
     def modifier_spans(self) -> Iterator[tuple[NounPhrase, int, int]]:
         for phrase in self.phrases:
@@ -184,49 +214,28 @@ class Sentence:
                 phrase = later
         return phrase.end
 
-    def _can_lose(self, start: int) -> bool:
-        """Whether what stands before this position is complete without what follows."""
-        if self.at(start).text == "full of" or any(
-            w.text in _NEEDS_A_PLACE for w in self.words[:start]
-        ):
-            return False
-        if self.at(start - 1).tag in NOUNS:
-            return self.at(start).text != "to" and not self._inside_with(start)
-        return False
 
-    def _inside_with(self, start: int) -> bool:
-        """As in "with his hands | in the air", where the place belongs to the phrase."""
-        phrase = next((each for each in self.phrases if each.end == start), None)
-        if phrase is None:
-            return False
-        return (
-            self.at(phrase.start - 1).text == "with" and self.at(phrase.start).tag == "POSSESSIVE"
-        )
-
-    def _is_whole(self, end: int) -> bool:
-        """Whether cutting here keeps the main verb, if there is one."""
-        finite = ("VERB", "VERBS", "AUX")
-        return not any(word.tag in finite for word in self.words[end:])
-
-
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=10_000)
 def parsed(text: str) -> Sentence:
     """Parse a caption. Its first word loses its capital unless it always has one."""
-    from cutline.phrasebook.lexicon import lexicon
-
-    words = list(tagged(text))
-    if words:
-        first, tag = words[0]
-        spellings = [
-            form
-            for _, name in lexicon().senses.get(first.lower(), ())
-            for form in (name.word, name.plural)
-        ]
-        if first not in spellings and first[1:] == first[1:].lower():
-            words[0] = Word(first.lower(), tag)
-    return Sentence(tuple(words))
+    words = tagged(text)
+    if not words:
+        return Sentence(words)
+    first, tag = words[0]
+    senses = lexicon().senses.get(first.lower(), ())
+    if first[1:] == first[1:].lower() and all(
+        first not in (name.word, name.plural) for _, name in senses
+    ):
+        first = first.lower()
+    return Sentence((Word(first, tag), *words[1:]))
 
 
-def phrase_words(text: str) -> Sequence[Word]:
+@lru_cache(maxsize=1000)
+def phrase_words(text: str) -> tuple[Word, ...]:
     """The words of a phrase that follows a noun, such as "on a sunny day"."""
     return tagged(f"a thing {text}")[2:]
+
+
+def is_countable(noun: str) -> bool:
+    senses = lexicon().senses.get(noun.lower())
+    return senses[0][1].countable if senses else noun.lower() not in word_set("MASS")

@@ -19,6 +19,12 @@ def closed_classes() -> dict[str, list[str]]:
     return word_lists("english/closed-classes.txt")
 
 
+@cache
+def word_set(name: str) -> frozenset[str]:
+    """One of the lists in `closed-classes.txt` or `open-classes.txt`."""
+    return frozenset(closed_classes().get(name) or open_classes()[name])
+
+
 def open_classes() -> dict[str, list[str]]:
     return word_lists("english/open-classes.txt")
 
@@ -63,7 +69,7 @@ def word_family(word: str) -> set[str]:
 
     "Ran" gives "running" and "cats" gives "cat", but "cat" does not give "cater".
     """
-    family = inflections(word, _kinds(word))
+    family = inflections(word, _kinds(word)) | ({"an"} if word == "a" else set())
     if word not in dictionary() and word.endswith("s"):
         family |= {stem for stem in (word[:-1], word[:-2]) if stem and with_s(stem) == word}
     for base in _bases().get(word, ()):

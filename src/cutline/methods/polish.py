@@ -17,7 +17,7 @@ from cutline.search.polishing.shaping import shaped
 from cutline.search.polishing.sharpening import sharpened
 from cutline.search.polishing.wording import around_barred_words
 
-_LENDERS = 8  # Drafts whose words the controls may borrow.
+_LENDERS = 16  # Drafts whose words the controls may borrow.
 _OVERLAPS = (0.4, 0.7, 0.99)  # The share of words that two captions may have in common, in turn.
 
 
@@ -82,6 +82,8 @@ def _edited(hearing: Hearing) -> Search[Draft | None]:
         return None
     given = parsed(hearing.options.edit)
     sentence = yield from repaired(given, hearing)
+    if sentence is None:
+        return None
     [cosine] = yield from hearing.cosines([sentence])
     reworded = around_barred_words(
         without_gender(sentence) if hearing.options.neutral else sentence, hearing

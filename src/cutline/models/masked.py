@@ -31,7 +31,7 @@ class MaskedLM:
 
     @torch.no_grad()
     def fit(self, gaps: Sequence[tuple[str, str, str]]) -> list[float]:
-        """For each (before, words, after), the log-probability of the words in that gap."""
+        """For each (before, words, after), the mean log-probability of the words' tokens."""
         passes = (gaps[at : at + _ROWS_A_PASS] for at in range(0, len(gaps), _ROWS_A_PASS))
         return [score for part in passes for score in self._fit(part)]
 
@@ -53,5 +53,5 @@ class MaskedLM:
             attention_mask=batch["attention_mask"].to(self.device),
         )
         scores = logits.log_softmax(-1).gather(1, ids[rows, slots, None])[:, 0]
-        totals: list[float] = scores.new_zeros(len(gaps)).index_add_(0, rows, scores).tolist()
-        return totals
+        totals = scores.new_zeros(len(gaps)).index_add_(0, rows, scores)
+        return (totals / hidden.sum(1).clamp(min=1)).tolist()

@@ -85,7 +85,9 @@ class Controls:
         """Read ban files, and refuse controls that are malformed or contradict each other."""
         ban = dict.fromkeys(phrase for given in self.ban for phrase in _ban_phrases(given))
         include = dict.fromkeys(" ".join(word.split()) for word in self.include)
-        object.__setattr__(self, "ban", tuple(ban))
+        # No phrase may look like a file, or a copy of these options would try to read it.
+        phrases = (" ".join(folded(each)) if names_a_file(each) else each for each in ban)
+        object.__setattr__(self, "ban", tuple(phrases))
         object.__setattr__(self, "include", tuple(include))
         self._check_texts()
         self._check_words()

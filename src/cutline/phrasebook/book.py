@@ -11,6 +11,7 @@ from pathlib import Path
 
 from torch import Tensor
 
+from cutline.english.vocabulary import closed_classes
 from cutline.english.words import package_lines
 from cutline.errors import CutlineError
 from cutline.models.matcher import Matcher
@@ -18,6 +19,7 @@ from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.vectors import stored_vectors
 
 _LONGEST_MEMORY = 1_000_000
+_PREPOSITIONS = frozenset(closed_classes()["ADP"])
 # Questions about a whole image, as two wordings of each answer.
 CONTRASTS = {
     "happy": (
@@ -49,6 +51,7 @@ class Book:
     def __init__(self, texts: Sequence[str], vectors: Tensor):
         self.texts = texts
         self.vectors = vectors
+        self._prepositions: dict[str, Counter[str]] = {}
 
     @cached_property
     def words(self) -> list[list[str]]:
@@ -70,6 +73,23 @@ class Book:
             rows = min((self.rows_with.get(word, []) for word in rest), key=len)
             return [row for row in rows if f" {plain(phrase)} " in f" {plain(self.texts[row])} "]
         return rows
+
+    def takes(self, preposition: str, noun: str) -> float:
+        """How often, from 0 to 1, a noun's preposition is this one: "in" a park, "on" a street."""
+        noun, preposition = noun.lower().split()[-1], preposition.split()[-1]
+        if noun not in self._prepositions:
+            rows = self.rows_with.get(noun, [])
+            before = (
+                self.words[row][: self.words[row].index(noun)]
+                for row in rows[:: len(rows) // 300 + 1]
+            )
+            nearest = (
+                next((word for word in words[:-4:-1] if word in _PREPOSITIONS), None)
+                for words in before
+            )
+            self._prepositions[noun] = Counter(filter(None, nearest))
+        seen = self._prepositions[noun]
+        return (seen[preposition] + 0.15) / (seen.total() + 1)
 
     @cached_property
     def common_entries(self) -> list[Entry]:

@@ -21,12 +21,11 @@ from cutline.phrasebook.book import CONTRASTS, Book, book_for, contrast_vectors,
 from cutline.phrasebook.lexicon import Entry, lexicon
 
 Scores = NDArray[np.float32]
-NEIGHBOURS = 48
+NEIGHBOURS = 80
 AGREEMENT_TEMPERATURE = 0.04
 SUPPORT_TEMPERATURE = 0.02
 NAMING_TEMPERATURE = 0.01
 SURE = 0.65  # The share of its general word's probability at which a name is used.
-LEADS = 0.5
 _PEAK_REGIONS = 3
 _ALIKE = 0.915
 
@@ -225,12 +224,15 @@ class Sight:
     @cached_property
     def lead(self) -> Entry | None:
         """The one thing that the image is of, if a word of the lexicon clearly says it."""
+        entry = self.likeliest(0.5)
+        return entry if entry and entry.parent and entry.kind != "person" else None
+
+    def likeliest(self, least: float) -> Entry | None:
+        """The most exact word for the nearest thing that has this share of all things' chances."""
         top = next((entry for entry in self.ranked if entry.is_thing), None)
-        if top is None or top.kind == "person":
-            return None
         total = sum(self.mass(root) for root in lexicon().roots.values() if root.is_thing)
-        named = (entry for entry in top.lineage[:-1] if entry.sayable)
-        return next((entry for entry in named if self.mass(entry) >= LEADS * total), None)
+        named = (entry for entry in (top.lineage if top else ()) if entry.sayable)
+        return next((entry for entry in named if self.mass(entry) >= least * total), None)
 
     def contrast(self, name: str) -> float:
         """How much nearer the image is to the first side of a contrast than to the second."""

@@ -1,47 +1,31 @@
 """True things to add to a caption that must be long: colours, clothes, other things, the light."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence, parsed, phrase_words
 from cutline.english.tagging import Word
+from cutline.english.vocabulary import word_set
 from cutline.models.regions import REGIONS_A_SIDE
 from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
 from cutline.search.polishing.judges import Hearing
 
-_OTHERS = 7
-_AND, _COMMA, _WITH = Word("and", "CCONJ"), Word(",", "PUNCT"), Word("with", "ADP")
-_UNSEEN = ("part", "picture", "clothing")
-_SETTINGS = {
-    "room",
-    "store",
-    "restaurant",
-    "city",
-    "venue",
-    "workplace",
-    "station",
-    "stadium",
-    "farm",
-    "park",
-    "weather",
-    "sky",
-    "market",
-    "outdoor area",
-    "landscape",
-    "garden",
-    "yard",
-    "meal",
-}
+Words = tuple[Word, ...]
+_OTHERS = 8
+_AND, _COMMA = Word("and", "CCONJ"), Word(",", "PUNCT")
+_IN, _WITH = Word("in", "ADP"), Word("with", "ADP")
 
 
 class Detail(NamedTuple):
-    role: str  # Where it goes: "opening", "colour", "clothes", "other" or "light".
-    words: tuple[Word, ...]
-    doubt: float  # Minus the logarithm of the chance that it is true.
-    host: Word | None = None  # The noun that a colour goes before.
+    role: str  # Where it goes: "opening", "colour", "clothes", "light" or "other".
+    words: Words
+    doubt: float  # Minus the logarithm of the chance that it is true, or that it is of use.
+    position: int = 0  # Of the noun that a colour goes before.
+    place: Words = ()  # Where another thing is.
 
 
 def lengthened(
@@ -50,166 +34,150 @@ def lengthened(
     """For lengths in the range, the sentence with the least doubtful details that reach them."""
     best: dict[int, tuple[float, tuple[Detail, ...]]] = {sentence.length: (0.0, ())}
     for choices in _details(sentence, hearing):
-        allowed = [each for each in choices if not hearing.rules.bars(Sentence(each.words).text)]
+        allowed = [
+            each
+            for each in choices
+            if not hearing.rules.bars(Sentence(each.words + each.place).text)
+        ]
         for doubt, chosen in list(best.values()):
             for detail in allowed:
-                more = (*chosen, detail)
-                others = sum(each.role == "other" for each in more)
-                length = (
-                    sentence.length
-                    + sum(Sentence(each.words).length for each in more)
-                    + min(others, 2)
-                )
+                length = sentence.length + _added_length((*chosen, detail))
                 if length <= high and doubt + detail.doubt < best.get(length, (math.inf,))[0]:
-                    best[length] = (doubt + detail.doubt, more)
+                    best[length] = (doubt + detail.doubt, (*chosen, detail))
     for length, (doubt, chosen) in best.items():
         if length >= low:
             yield _assembled(sentence, chosen), doubt
 
 
+def telling_details(sentence: Sentence, hearing: Hearing) -> Iterator[tuple[Sentence, float]]:
+    """The sentence with one clear colour, of a thing or of what its subject wears, and the doubt."""
+    for choices in _looks(sentence, hearing):
+        for detail in choices:
+            if detail.doubt < 0.8 and not sentence.has(
+                *(each.text for each in detail.words if each.tag == "ADJ")
+            ):
+                yield _assembled(sentence, [detail]), detail.doubt
+
+
+def _added_length(details: Sequence[Detail]) -> int:
+    places = [detail.place for detail in details if detail.role == "other"]
+    distinct = set(places)
+    joints = min(2, len(distinct)) + sum(places.count(place) > 1 for place in distinct)
+    parts = (*(detail.words for detail in details), *distinct)
+    return joints + sum(word.text.count(" ") + 1 for words in parts for word in words)
+
+
 def _assembled(sentence: Sentence, details: Sequence[Detail]) -> Sentence:
-    for detail in details:
+    by_place: dict[Words, list[Words]] = defaultdict(list)
+    for detail in sorted(details, key=lambda each: -each.position):
         if detail.role == "colour":
-            at = next(
-                phrase.head
-                for phrase in sentence.phrases
-                if sentence.words[phrase.head] is detail.host
-            )
-            sentence = sentence.spliced(at, at, detail.words)
+            sentence = sentence.spliced(detail.position, detail.position, detail.words)
+        elif detail.role == "other":
+            by_place[detail.place].append(detail.words)
     parts = {detail.role: detail.words for detail in details}
     if "clothes" in parts:
         sentence = edits.dressed(sentence, parts["clothes"][1:])
-    words = [*parts.get("opening", ()), *sentence.words, *parts.get("light", ())]
-    others = [detail.words for detail in details if detail.role == "other"]
-    for number, other in enumerate(others):
-        joints = (
-            [_COMMA, _WITH] if number == 0 else [_AND] if number == len(others) - 1 else [_COMMA]
-        )
-        words += [*joints, *other]
-    return Sentence(tuple(words))
+    groups = [_listed(things) + place for place, things in by_place.items()]
+    others = (_COMMA, _WITH, *_listed(groups)) if groups else ()
+    return Sentence(parts.get("opening", ()) + sentence.words + parts.get("light", ()) + others)
+
+
+def _listed(items: Sequence[Words]) -> Words:
+    *first, last = items
+    words = [word for item in first for word in (*item, _COMMA)]
+    return (*words[:-1], _AND, *last) if first else last
 
 
 def _details(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
     """Groups of details, of each of which one at most is used."""
     sight = hearing.sight
-    named = [entry for _, entry in edits.things(sentence, sight)]
-    for phrase, entry in edits.things(sentence, sight):
-        if (
-            phrase.body == phrase.head
-            and edits.takes_a_colour(entry)
-            and not edits.is_fixed(sentence, phrase)
-        ):
-            yield [Detail("colour", *_colour(entry, sight), host=sentence.words[phrase.head])]
-    yield list(_clothes(sentence, named, sight))
-    yield list(_light(sentence, hearing))
-    if edits.subject_kind(sentence, sight) != "picture" and sentence.subject == next(
-        iter(sentence.phrases), None
-    ):
-        frames = (
-            {"a black and white photo of": 0.05}
-            if hearing.looks.colourless
-            else {"a color photo of": 0.9}
-        )
-        frames |= {"a close up of": 0.2} if hearing.setting("close") else {"a view of": 0.8}
+    named = dict(edits.things(sentence, sight))
+    yield from _looks(sentence, hearing)
+    if not sentence.has(*word_set("light")):
         yield [
-            Detail("opening", parsed(f"{frame} it").words[:-1], doubt)
-            for frame, doubt in frames.items()
+            Detail("light", phrase_words(text), doubt) for text, doubt in _light(hearing).items()
         ]
-    for entry in _others(named, sight):
-        doubt = 0.1 - math.log(sight.entry_presence(entry) + 1e-3)
-        plain = edits.bare(entry, plural=sight.comes_in_numbers(entry)).words
-        forms = [(plain, doubt)]
-        if edits.takes_a_colour(entry):
-            colour, risk = _colour(entry, sight)
-            forms.append(((*plain[:-1], *colour, plain[-1]), doubt + risk))
-        places = {_place(entry, sight): 0.1, "nearby": 0.15}
+    if sentence.subject and sentence.subject.start == 0 and not sentence.has("photo", "view"):
+        frames = _frames(hearing).items()
+        yield [Detail("opening", parsed(f"{text} it").words[:-1], doubt) for text, doubt in frames]
+    for entry in _others(list(named.values()), sight):
+        places = {"nearby": 0.1, _place(entry, sight): 0.05}
         yield [
-            Detail("other", (*words, *phrase_words(place)), cost + risk)
-            for words, cost in forms
+            Detail("other", words, doubt + risk, place=phrase_words(place))
+            for words, doubt in _wordings(entry, sight.comes_in_numbers(entry), hearing)
             for place, risk in places.items()
         ]
 
 
-def _colour(entry: Entry, sight: Sight) -> tuple[tuple[Word, ...], float]:
+def _looks(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
+    named = dict(edits.things(sentence, hearing.sight))
+    for phrase, entry in named.items():
+        plain = phrase.body == phrase.head and not edits.is_fixed(sentence, phrase)
+        if plain and edits.takes_a_colour(entry) and not hearing.looks.colourless:
+            yield [Detail("colour", *_colour(entry, hearing.sight), position=phrase.head)]
+    if all(entry.kind != "clothing" for entry in named.values()):
+        yield list(_clothes(sentence, hearing))
+
+
+def _wordings(entry: Entry, plural: bool, hearing: Hearing) -> Iterator[tuple[Words, float]]:
+    """A thing without its colour and with it."""
+    *article, noun = edits.bare(entry, plural).words
+    doubt = -1.5 * math.log(hearing.sight.entry_presence(entry) + 1e-3)
+    yield (*article, noun), doubt
+    if edits.takes_a_colour(entry) and not hearing.looks.colourless:
+        colour, risk = _colour(entry, hearing.sight)
+        yield (*article, *colour, noun), doubt + risk
+
+
+def _colour(entry: Entry, sight: Sight) -> tuple[Words, float]:
     colour = edits.colour_of(entry, sight)
     return (Word(colour.word, "ADJ"),), 0.1 - math.log(sight.colour_chances(entry)[colour])
 
 
-def _clothes(sentence: Sentence, named: list[Entry], sight: Sight) -> Iterator[Detail]:
-    subject = sentence.subject
+def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
+    subject, sight = sentence.subject, hearing.sight
     if (
-        subject is None
+        not subject
         or sentence.is_plural(subject)
-        or edits.subject_kind(sentence, sight) != "person"
+        or sentence.at(subject.end).tag in ("CCONJ", "ADP")
     ):
         return
-    if any(entry.kind == "clothing" for entry in named) or sentence.at(subject.end).tag in (
-        "CCONJ",
-        "ADP",
-    ):
-        return
-    worn = (
-        each
-        for each in sight.common_things
-        if each.classes
-        & {
-            "shirt",
-            "jacket",
-            "coat",
-            "sweater",
-            "dress",
-            "suit",
-            "hat",
-            "helmet",
-            "uniform",
-            "swimsuit",
-        }
+    wearer = sight.sense(sentence.head(subject))
+    garment = next(
+        (each for each in sight.common_things if each.classes & word_set("garment")), None
     )
-    if garment := next(worn, None):
-        plain = edits.bare(garment).words
-        doubt = 0.1 - math.log(sight.entry_presence(garment) + 1e-3) / 2
-        colour, risk = _colour(garment, sight)
-        yield Detail("clothes", (Word("in", "ADP"), *plain), doubt)
-        yield Detail("clothes", (Word("in", "ADP"), *plain[:-1], *colour, plain[-1]), doubt + risk)
+    if garment and wearer and wearer.kind == "person" and "gathering" not in wearer.classes:
+        for words, doubt in _wordings(garment, False, hearing):
+            # That a person wears something is certain, and "in a shirt" says little.
+            yield Detail(
+                "clothes", (_IN, *words), doubt / 2 + 0.5 * all(each.tag != "ADJ" for each in words)
+            )
 
 
-def _light(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
-    said = {word.text for word in sentence.words}
-    if said & {
-        "day",
-        "night",
-        "sky",
-        "sunset",
-        "dusk",
-        "sun",
-        "dark",
-        "outside",
-        "outdoors",
-        "indoors",
-    }:
-        return
+def _light(hearing: Hearing) -> dict[str, float]:
     if not hearing.setting("outdoors"):
-        phrases = {"indoors": 0.4}
-    elif not hearing.setting("day"):
-        phrases = {"at night": 0.15}
-    else:
-        weather = "sunny" if hearing.setting("sunny") else "cloudy"
-        phrases = {
-            "outdoors": 0.3,
-            "in daylight": 0.25,
-            "during the day": 0.15,
-            f"on a {weather} day": 0.3,
-        }
-    yield from (
-        Detail("light", tuple(phrase_words(text)), doubt) for text, doubt in phrases.items()
-    )
+        return {"indoors": 0.7}
+    if not hearing.setting("day"):
+        return {"at night": 0.4 if hearing.sight.contrast("day") < -0.02 else 2}
+    sunny = hearing.sight.contrast("sunny")
+    weather = f"on a {'sunny' if sunny > 0 else 'cloudy'} day"
+    unclear = abs(sunny) < 0.008
+    return {"outdoors": 0.5, "in daylight": 0.5, "during the day": 0.25, weather: 0.25 + unclear}
+
+
+def _frames(hearing: Hearing) -> dict[str, float]:
+    frames = {"a close up of": 0.3} if hearing.sight.contrast("close") > 0.015 else {}
+    if hearing.looks.colourless:
+        frames["a black and white photo of"] = 0.05
+    return frames | {"a view of": 1.5}
 
 
 def _others(named: list[Entry], sight: Sight) -> list[Entry]:
     """The likeliest things that are neither named yet nor a second name for a named one."""
     found: list[Entry] = []
     for entry in sight.common_things:
-        if entry.kind in _UNSEEN or entry.classes & _SETTINGS or edits.is_vague(entry):
+        is_scene = entry.kind == "place" and entry.word not in word_set("scenery")
+        if is_scene or entry.kind in ("picture", "clothing") or edits.is_vague(entry):
             continue
         if entry.kind == "person":
             entry = entry.lineage[-1]
@@ -221,24 +189,24 @@ def _others(named: list[Entry], sight: Sight) -> list[Entry]:
 
 
 def _may_be_the_same(first: Entry, second: Entry, sight: Sight) -> bool:
-    shared = len(set(sight.regions(first)) & set(sight.regions(second)))
-    both_alive = first.kind == second.kind and first.kind in ("person", "animal")
+    if first.is_related(second) or sight.resembles(first, second):
+        return True
+    if first.kind == second.kind and first.kind in ("person", "animal"):
+        return True
+    overlap = len(set(sight.regions(first)) & set(sight.regions(second)))
     named_alike = not set(first.word.split()).isdisjoint(second.word.split())
-    return (
-        first.is_related(second)
-        or both_alive
-        or named_alike
-        or sight.resembles(first, second)
-        or shared > (first.kind != second.kind)
-    )
+    return named_alike or overlap > (first.kind != second.kind)
 
 
 def _place(entry: Entry, sight: Sight) -> str:
     cells = [divmod(region, REGIONS_A_SIDE) for region in sight.regions(entry)]
-    if cells and all(column < 2 for _, column in cells):
-        return "on the left"
-    if cells and all(column >= REGIONS_A_SIDE - 2 for _, column in cells):
-        return "on the right"
-    if cells and all(row >= REGIONS_A_SIDE - 2 for row, _ in cells):
-        return "in the foreground"
-    return "in the background" if cells and max(cells)[0] <= REGIONS_A_SIDE // 2 else "in view"
+    if not cells:
+        return "nearby"
+    rows, columns = zip(*cells, strict=True)
+    places = {
+        "on the left": max(columns) < 2,
+        "on the right": min(columns) >= REGIONS_A_SIDE - 2,
+        "in the foreground": min(rows) >= REGIONS_A_SIDE - 2,
+        "in the background": max(rows) <= REGIONS_A_SIDE // 2,
+    }
+    return next((place for place, holds in places.items() if holds), "nearby")

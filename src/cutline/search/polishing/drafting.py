@@ -86,7 +86,7 @@ def _nearest_first(sight: Sight) -> Iterator[tuple[Sentence, float]]:
 
 
 def _variants(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
-    yield from edits.cuts(sentence)
+    yield from (cut for cut in edits.cuts(sentence) if cut.length > 4)
     yield from edits.additions(sentence, sight, least=0.75)
     for result, _, old, new in edits.noun_swaps(sentence, sight):
         near = new.kind in ("animal", "food", "vehicle") or new.parent is old.parent

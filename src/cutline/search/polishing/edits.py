@@ -5,31 +5,15 @@ from functools import lru_cache
 
 from cutline.english.phrases import A, NounPhrase, Sentence
 from cutline.english.tagging import NOUNS, VERBS, Word
-from cutline.english.vocabulary import closed_classes, open_classes
+from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 
 # In these types any member can stand where another stood, given the language model's consent.
 ALIKE = ("animal", "vehicle", "food", "drink", "plant")
-_TOO_VAGUE = frozenset(closed_classes()["too vague"])
 _COLOURED = ("vehicle", "furniture", "clothing", "object")
-_BESIDE = ("near", "next to", "beside", "in front of", "by")
-STATIC = (*_BESIDE, "in", "on", "at", "under", "with", "and", "on top of", "behind")
-_MASS = frozenset(open_classes()["MASS"])
 _FUR = ("black", "white", "gray", "brown", "orange")
 _HOLDERS = {"container", "tableware", "cookware", "picture"}
-STILL = (
-    "sitting",
-    "sits",
-    "sit",
-    "lying",
-    "lies",
-    "lie",
-    "standing",
-    "stands",
-    "stand",
-    "resting",
-)
 
 
 def things(sentence: Sentence, sight: Sight) -> Iterator[tuple[NounPhrase, Entry]]:
@@ -47,22 +31,21 @@ def mentions(sentence: Sentence, entry: Entry, sight: Sight) -> bool:
 
 
 def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) -> Sentence | None:
-    """The phrase with a new head, unless the sentence would then name one thing twice."""
+    """The phrase with a new head, unless that names one thing twice or does not go there."""
     old = sight.sense(sentence.words[phrase.head])
-    rest = sentence.spliced(phrase.body, phrase.end)
-    if is_vague(entry) or (
-        mentions(rest, entry, sight)
-        and not (old and entry.is_a(old) and phrase == sentence.subject)
-    ):
+    more_exact = old is not None and entry.is_a(old)
+    repeats = mentions(sentence.spliced(phrase.body, phrase.end), entry, sight)
+    added = set(entry.word.split()) - set(old.word.split() if old else ())
+    if not added.isdisjoint(sentence.spliced(phrase.body, phrase.end).content):
+        return None  # As in "a bread basket of bread".
+    if is_vague(entry) or (repeats and not (more_exact and phrase == sentence.subject)):
         return None
-    holds_something = sentence.at(phrase.end).text == "of"
-    if (
-        holds_something
-        and old
-        and not entry.is_a(old)
-        and not (old.classes & entry.classes & _HOLDERS)
-    ):
-        return None  # "A plate of rice" does not become "a fork of rice".
+    if old and not entry.is_related(old):
+        if sentence.at(phrase.end).text == "of" and not old.classes & entry.classes & _HOLDERS:
+            return None  # "A plate of rice" does not become "a fork of rice".
+        link = sentence.at(phrase.start - 1).text
+        if link in ("in", "on", "at") and sight.book.takes(link, entry.word) < 0.05:
+            return None
     return sentence.with_noun(phrase, entry.names[0])
 
 
@@ -97,7 +80,7 @@ def _stands_still(sentence: Sentence) -> bool:
         return False
     verbs = [word.text for word in sentence.words[subject.end :] if word.tag in VERBS]
     owns = any(word.text in ("with", "of", "its") for word in sentence.words[subject.end :])
-    return not owns and all(verb in STILL for verb in verbs)
+    return not owns and all(verb in word_set("still") for verb in verbs)
 
 
 @lru_cache(maxsize=20_000)
@@ -134,12 +117,16 @@ def additions(sentence: Sentence, sight: Sight, least: float) -> Iterator[Senten
         if sentence.at(last.start - 1).text == "with" and link in ("with", "and"):
             if "and" not in used and subject == donor_subject and (same_host or link == "with"):
                 yield Sentence((*sentence.words, Word("and", "CCONJ"), *words[1:]))
-        elif link in used or link == "and" or (link in _BESIDE and not used.isdisjoint(_BESIDE)):
+        elif (
+            link in used
+            or link == "and"
+            or (link in word_set("beside") and not used.isdisjoint(word_set("beside")))
+        ):
             continue
-        elif entry.kind == "place" and link not in _BESIDE:
+        elif entry.kind == "place" and link not in word_set("beside"):
             if not placed and (same_host or (link == "in" and subject == donor_subject)):
                 yield Sentence(sentence.words + words)
-        elif same_host or (link in _BESIDE and subject == donor_subject):
+        elif same_host or (link in word_set("beside") and subject == donor_subject):
             yield Sentence(sentence.words + words)
 
 
@@ -151,9 +138,18 @@ def _offers(sight: Sight) -> list[tuple[tuple[Word, ...], Entry, Entry | None, s
     for donor, _ in sight.neighbours:
         for phrase, entry in things(donor, sight):
             link, after = donor.at(phrase.start - 1), donor.at(phrase.end)
-            whole = after.tag in ("END", "CCONJ") or after.text in _BESIDE
+            whole = after.tag in ("END", "CCONJ") or after.text in word_set("beside")
             owned = donor.words[phrase.start].tag == "POSSESSIVE" or entry.kind == "part"
-            if link.tag in ("ADP", "CCONJ") and link.text in STATIC and whole and not owned:
+            owned |= donor.words[phrase.start].text == "the" and entry.kind not in (
+                "place",
+                "structure",
+            )
+            if (
+                link.tag in ("ADP", "CCONJ")
+                and link.text in word_set("static")
+                and whole
+                and not owned
+            ):
                 lead = donor.words[phrase.start : phrase.body]
                 nouns = [
                     word for word in donor.words[phrase.body : phrase.end] if word.tag in NOUNS
@@ -169,14 +165,10 @@ def subject_kind(sentence: Sentence, sight: Sight) -> str | None:
     return entry.kind if entry else None
 
 
-def colourings(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
-    """A colour for the subject, or a better one in place of a doubtful colour or material."""
+def requalified(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
+    """The colour or material that the image suggests, in place of a doubtful one."""
     for phrase, thing in things(sentence, sight):
         modifiers = sentence.words[phrase.body : phrase.head]
-        if not modifiers and phrase == sentence.subject and takes_a_colour(thing):
-            yield sentence.spliced(
-                phrase.head, phrase.head, [Word(colour_of(thing, sight).word, "ADJ")]
-            )
         if any(word.tag == "CCONJ" for word in modifiers):
             continue
         for at, word in enumerate(modifiers, phrase.body):
@@ -244,7 +236,7 @@ def bare(entry: Entry, plural: bool = False) -> Sentence:
 
 def described(sentence: Sentence, phrase: NounPhrase, adjective: str) -> Sentence:
     """With an adjective before the phrase's others, though a colour goes last and alone."""
-    at = phrase.body + (sentence.words[phrase.body].text in ("several", "many", "few", "other"))
+    at = phrase.body + (sentence.words[phrase.body].text in word_set("quantity"))
     word = Word(adjective, "ADJ")
     if adjective in lexicon().qualities:
         kept = (
@@ -266,12 +258,7 @@ def dressed(sentence: Sentence, garment: tuple[Word, ...]) -> Sentence:
 
 
 def is_vague(entry: Entry) -> bool:
-    return entry.word in _TOO_VAGUE
-
-
-def is_countable(noun: str) -> bool:
-    senses = lexicon().senses.get(noun.lower())
-    return senses[0][1].countable if senses else noun.lower() not in _MASS
+    return entry.word in word_set("too vague")
 
 
 def may_be_a_person(animal: Entry, sight: Sight, people_named: bool = False) -> bool:

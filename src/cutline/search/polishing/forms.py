@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cutline.english.inflection import indefinite_article
-from cutline.english.phrases import Sentence, phrase_words
+from cutline.english.phrases import Sentence, is_countable, phrase_words
 from cutline.english.tagging import (
     DETERMINERS,
     NOUNS,
@@ -23,13 +23,14 @@ from cutline.english.vocabulary import UNIVERSAL, closed_classes, dictionary
 from cutline.options.controls import LONGEST
 from cutline.phrasebook.lexicon import lexicon
 from cutline.search.polishing import edits
-from cutline.search.polishing.inclusion import is_name
+from cutline.search.polishing.names import is_name
 from cutline.search.polishing.judges import Hearing
 from cutline.search.rules import OPEN_ENDED
 
 _START, _END = Word("", "START"), Word("", "END")
 _BEAM, _BRANCHES = 10, 8
 _WORD_REWARD = 1.0  # So that a free length does not always end as soon as it may.
+_IN_A_PHRASE = (*DETERMINERS, *NOUNS, "ADJ", "FIXED")
 _FUNCTION_TAGS = (*DETERMINERS, "ADP", "CCONJ", "AUX", "PRON", "SCONJ", "PART", "PUNCT")
 
 
@@ -212,6 +213,7 @@ class Form:
         score -= _disagreement(path, last, word) + 20 * (
             bool(self.tags) and not self._has_tag(path, word)
         )
+        score += self._linking(path, word)
         for slot in self._open_slots(path.slot):
             text = self.slots[slot]
             if text in ("_", "...") or (forced and text.lower() == word.text.lower()):
@@ -232,6 +234,19 @@ class Form:
                         _number(path.number, word),
                     )
 
+    def _linking(self, path: Path, word: Word) -> float:
+        """As a noun phrase closes, how well its head goes with its preposition."""
+        links = [each.text.lower() for each in path.words if each.tag == "ADP"]
+        score = -1.5 * (word.tag == "ADP" and word.text.lower() in links)
+        if path.words and path.words[-1].tag in NOUNS and word.tag not in NOUNS:
+            opener = next(
+                (each for each in reversed(path.words) if each.tag not in _IN_A_PHRASE), None
+            )
+            if opener and opener.tag == "ADP":
+                usual = self.chain.book.takes(opener.text.lower(), path.words[-1].text.rstrip(","))
+                score += 1.5 * math.log(min(1, 10 * usual))
+        return score
+
     def ending(self, path: Path) -> float | None:
         """The path's score as a whole caption, if it is one."""
         met = (
@@ -243,7 +258,7 @@ class Form:
             return None
         before, last = _context(path)
         score = path.score + self.chain.score(before, last, _END) - _disagreement(path, last, _END)
-        return score - 30 * (last.text in OPEN_ENDED)
+        return score + self._linking(path, _END) - 30 * (last.text in OPEN_ENDED)
 
 
 _NOUN_LIKE = frozenset(
@@ -293,7 +308,7 @@ def _disagreement(path: Path, last: Word, word: Word) -> float:
         if singular != (last.tag == "NOUN"):
             return 8
     if last.tag == "NOUN" and word.tag not in NOUNS and last.text not in ("front", "top"):
-        countable = edits.is_countable(last.text.rstrip(","))
+        countable = is_countable(last.text.rstrip(","))
         return 8 * (path.number == "NOUNS") + 4 * (path.number == ("" if countable else "NOUN"))
     return 4 * (
         word.tag in VERBS
@@ -309,6 +324,14 @@ def in_form(
     sight = hearing.sight
     own = [(sentence, 3 / (rank + 2)) for rank, sentence in enumerate(sentences)]
     near = [(sentence, 1 / (rank + 8)) for rank, (sentence, _) in enumerate(sight.neighbours)]
+    # The book's nearest sentences with the template's own words show how those are used.
+    for run in " ".join(hearing.options.template_slots).replace("...", "_").split("_"):
+        if run.strip() and run.strip().lower() not in OPEN_ENDED:
+            near += [
+                (each, 1 / (rank + 6))
+                for rank, (each, cosine) in enumerate(sight.nearest_with([run.strip()], 6))
+                if cosine > sight.neighbours[-1].cosine - 0.02
+            ]
     chain = Chain(own + near, list(_spare_words(hearing)), hearing)
     form = Form(hearing, chain)
     fixed = f" {' '.join(form.slots)} "

@@ -27,7 +27,7 @@ class Judges:
     def fit(self, gaps: Sequence[tuple[str, str, str]]) -> list[float]:
         return masked_lm_for(self.options).fit(gaps)
 
-    def name_fit(self, gaps: Sequence[tuple[str, str, str]]) -> list[float]:
+    def lasting_fit(self, gaps: Sequence[tuple[str, str, str]]) -> list[float]:
         """The same, for questions that every image asks."""
         if new := [gap for gap in dict.fromkeys(gaps) if gap not in self._fits]:
             self._fits.update(zip(new, self.fit(new), strict=True))

@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from cutline.english.phrases import Sentence
 from cutline.english.tagging import VERBS
-from cutline.english.vocabulary import closed_classes
+from cutline.english.vocabulary import word_set
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
 from cutline.search.polishing.details import lengthened
 from cutline.search.polishing.drafting import merit
 from cutline.search.polishing.judges import Hearing
 from cutline.search.rules import OPEN_ENDED
-
-_WHOLE_ALONE = frozenset(closed_classes()["whole alone"])
 
 
 def fitted(
@@ -52,7 +50,7 @@ def fitted(
     for stem in stems[:3]:
         for longer, doubt in lengthened(stem, low, high, hearing):
             if suits(longer):
-                merits.setdefault(longer, worth(stem) - 0.2 * doubt)
+                merits.setdefault(longer, worth(stem) - 0.3 * doubt)
         if merits and low > 14:
             break
     return (yield from hearing.choose(merits, weight=4)) if merits else None
@@ -82,12 +80,11 @@ def _abridgements(sentence: Sentence) -> Iterator[Sentence]:
         yield sentence.spliced(end, size)
     verb = sentence.at(end)
     if verb.tag in VERBS and sentence.at(end + 1).tag == "ADP":
-        if verb.text in _WHOLE_ALONE:
+        if verb.text in word_set("whole alone"):
             yield sentence.spliced(end + 1, size)
-        if (
-            verb.text in (*edits.STILL, "parked", "perched", "walking")
-            and sentence.at(end + 1).text in edits.STATIC
-        ):
+        if verb.text in (*word_set("still"), "parked", "perched", "walking") and sentence.at(
+            end + 1
+        ).text in word_set("static"):
             yield sentence.spliced(end, end + 1)
     if subject.body > subject.start and sentence.is_plural(subject):
         yield sentence.spliced(subject.start, subject.body)

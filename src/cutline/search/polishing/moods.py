@@ -45,16 +45,24 @@ def with_adjective(
 ) -> Iterator[tuple[Sentence, float]]:
     sight = hearing.sight
     for rank, (phrase, entry) in enumerate(edits.things(sentence, sight)):
+        # "His bike", "in bed" and "a cup of tea" take no opinion on that noun.
         owned = sentence.words[phrase.start].tag == "POSSESSIVE"
-        if owned or edits.is_fixed(sentence, phrase) or sentence.at(phrase.end).text == "of":
-            continue
-        crowded = phrase.head - phrase.body
-        # "In the beautiful air" and "on the lovely ground" are not things to have a view on.
-        backdrop = entry.classes & {"ground", "floor", "wall", "air"} and entry.word not in (
-            "snow",
-            "grass",
+        idiom = (
+            phrase.start == phrase.body
+            and not sentence.is_plural(phrase)
+            and entry.names[0].countable
         )
-        value = sight.entry_presence(entry) - 0.1 * rank - 0.3 * crowded - bool(backdrop)
+        if (
+            owned
+            or idiom
+            or edits.is_fixed(sentence, phrase)
+            or sentence.at(phrase.end).text == "of"
+        ):
+            continue
+        backdrop = entry.word in ("ground", "floor", "wall", "pole", "air", "dirt")
+        value = (
+            sight.entry_presence(entry) - 0.15 * rank - 0.2 * (phrase.head - phrase.body) - backdrop
+        )
         for word in adjectives(mood, entry):
             yield edits.described(sentence, phrase, word), value + 0.6 * hearing.chance(word)
 

@@ -9,11 +9,14 @@ from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
+from cutline.search.polishing.details import telling_details
 from cutline.search.polishing.judges import Hearing
 
 # Margins, in cosine. A noun's falls as its word alone gains, but never below the least.
 _NOUN_MARGIN, _LEAST_MARGIN = 0.022, 0.002
 _COLOUR_MARGIN, _ACTION_MARGIN = 0.012, 0.012
+_DETAIL_MARGIN, _DOUBT_MARGIN = 0.002, 0.015
+_ROOM_FOR_DETAIL = 10  # Words.
 _TRIED_A_ROUND, _ROUNDS = 4, 3
 _SENSE_LOST = 3.0  # The most log-probability that a change may cost the verbs and prepositions.
 
@@ -25,7 +28,8 @@ class Proposal(NamedTuple):
     doubtful: bool = False  # Whether the language model must agree that it makes sense.
 
 
-def proposals(sentence: Sentence, sight: Sight) -> Iterator[Proposal]:
+def proposals(sentence: Sentence, hearing: Hearing) -> Iterator[Proposal]:
+    sight = hearing.sight
     top = sight.score(sight.ranked[0])
     for result, phrase, old, new in edits.noun_swaps(sentence, sight):
         promise = sight.score(new) - sight.score(old)
@@ -34,10 +38,13 @@ def proposals(sentence: Sentence, sight: Sight) -> Iterator[Proposal]:
                 yield Proposal(result, -_LEAST_MARGIN, promise)
         # Away from the subject, a rare word wins by accident unless it stands out.
         elif promise > 0.005 and (phrase == sentence.subject or sight.score(new) > top - 0.01):
-            margin = max(_LEAST_MARGIN, _NOUN_MARGIN - promise / 2)
+            margin = max(_LEAST_MARGIN, _NOUN_MARGIN / (1 + (new is sight.lead)) - promise / 2)
             yield Proposal(result, margin, promise, doubtful=not new.is_a(old))
-    for result in edits.colourings(sentence, sight):
+    for result in edits.requalified(sentence, sight):
         yield Proposal(result, _COLOUR_MARGIN, _COLOUR_MARGIN / 2)
+    if sentence.length <= _ROOM_FOR_DETAIL:
+        for result, doubt in telling_details(sentence, hearing):
+            yield Proposal(result, _DETAIL_MARGIN + _DOUBT_MARGIN * doubt, _COLOUR_MARGIN / 2)
     for result in edits.action_swaps(sentence, sight):
         yield Proposal(result, _ACTION_MARGIN, 0, doubtful=True)
 
@@ -51,9 +58,7 @@ def sharpened(sentence: Sentence, hearing: Hearing) -> Search[Sentence]:
     """Take the best winning change, again and again, until none wins."""
     settled: set[frozenset[Word]] = set()
     for _ in range(_ROUNDS):
-        offered = (
-            each for each in proposals(sentence, hearing.sight) if hearing.allows(each.sentence)
-        )
+        offered = (each for each in proposals(sentence, hearing) if hearing.allows(each.sentence))
         fresh = (each for each in offered if _change(sentence, each) not in settled)
         tried = sorted(fresh, key=lambda each: each.margin - each.promise)[:_TRIED_A_ROUND]
         winner, lost = yield from best_change(sentence, tried, hearing)

@@ -73,10 +73,13 @@ def _about(lead: Entry, sight: Sight) -> Iterator[Sentence]:
 def unless_nothing_fits(sentence: Sentence, cosine: float, hearing: Hearing) -> Sentence:
     """A short general caption in place of a scene that the image does not bear out."""
     sight = hearing.sight
-    if cosine >= _NOTHING_FITS or (sight.lead and edits.mentions(sentence, sight.lead, sight)):
+    chances = [sight.entry_presence(entry) for _, entry in edits.things(sentence, sight)]
+    if cosine >= _NOTHING_FITS or min(chances, default=0) > 0.6:
         return sentence
-    nearest = sight.lead or next(each for each in sight.ranked if each.is_thing).lineage[-1]
-    general = Sentence(_PHOTO + edits.bare(nearest).words) if nearest.sayable else None
-    if general is None or nearest.word in ("picture", "photo", "image", "person"):
-        general = parsed("An image with no clear subject")
+    thing = sight.likeliest(0.3)
+    if thing and thing.kind == "person":
+        thing = thing.lineage[-1]
+    general = parsed("An image with no clear subject")
+    if thing and thing.kind != "picture" and thing.word not in ("place", "structure"):
+        general = Sentence(_PHOTO + edits.bare(thing).words)
     return general if hearing.allows(general) else sentence

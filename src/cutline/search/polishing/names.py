@@ -1,0 +1,60 @@
+"""Where a name goes: a pet's or a person's takes their place, a town's follows "in"."""
+
+from collections.abc import Iterator
+
+from cutline.english.phrases import Sentence
+from cutline.english.tagging import Word
+from cutline.phrasebook.lexicon import lexicon
+from cutline.phrasebook.sight import Sight
+from cutline.search.batching import Search, ask
+from cutline.search.polishing import edits
+from cutline.search.polishing.judges import Hearing
+
+Placed = tuple[Sentence, float]  # With what its kind of placement adds to its merit.
+# Gaps in which the language model tells what kind of name it is, and the head start of each.
+_KINDS = {
+    "being": ("This is my little friend, whose name is", ".", 1.5),
+    "place": ("We spent our vacation in", ".", 0.0),
+    "make": ("I bought a new", "from the dealer and I like the brand.", 0.0),
+}
+_MADE = ("vehicle", "object", "clothing", "food", "drink")
+_OWNED = (*_MADE, "furniture", "place", "picture")
+
+
+def is_name(text: str) -> bool:
+    """Capitalised, and not because the lexicon spells it so, as it does "Dalmatian"."""
+    senses = lexicon().senses.get(text.lower(), ())
+    spelt = any(text in (name.word, name.plural) for _, name in senses)
+    first, last = text.split()[0], text.split()[-1]
+    return not spelt and first != first.lower() and last != last.lower()
+
+
+def name_places(text: str, sentence: Sentence, hearing: Hearing) -> Search[list[Placed]]:
+    gaps = [(before, text, after) for before, after, _ in _KINDS.values()]
+    fits = dict(zip(_KINDS, (yield from ask(hearing.judges.lasting_fit, gaps)), strict=True))
+    kind = max(_KINDS, key=lambda each: fits[each] + _KINDS[each][2])
+    return list(_places(Word(text, "NAME"), kind, sentence, hearing.sight))
+
+
+def _places(name: Word, kind: str, sentence: Sentence, sight: Sight) -> Iterator[Placed]:
+    if kind == "place":
+        yield sentence.extended(Word("in", "ADP"), name), 1.2
+    for rank, (phrase, entry) in enumerate(edits.things(sentence, sight)):
+        single = not sentence.is_plural(phrase) and sentence.at(phrase.end).text != "of"
+        lives = entry.kind in ("person", "animal") and "gathering" not in entry.classes
+        late = 0.2 * rank
+        if lives and single:
+            yield sentence.spliced(phrase.start, phrase.end, [name]), 0.9 - late
+        elif lives and phrase == sentence.subject and not sentence.agrees_with(phrase):
+            yield Sentence((name, Word("with", "ADP"), *sentence.words)), 0.1
+        elif entry.kind in _MADE and kind == "make":
+            yield sentence.spliced(phrase.head, phrase.head, [name]), 1.2 - late
+        elif "toy" in entry.classes and single:
+            named = [Word("named", "VERBED"), name]
+            yield sentence.spliced(phrase.end, phrase.end, named), 0.4 - late
+    subject = sentence.subject
+    if subject and edits.subject_kind(sentence, sight) in _OWNED:
+        if all(word.tag == "DET" for word in sentence.words[subject.start : subject.body]):
+            owner = Word(f"{name.text}'s", "POSSESSIVE")
+            yield sentence.spliced(subject.start, subject.body, [owner]), 0
+    yield sentence.extended(Word("near" if sentence.has("with") else "with", "ADP"), name), -0.1
