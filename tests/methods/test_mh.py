@@ -34,7 +34,9 @@ def test_converges_to_a_distribution_that_can_be_enumerated(
     allowed = torch.ones(max(tokens) + 1, dtype=torch.bool)
     monkeypatch.setattr(words, "logits", conditionals)
     monkeypatch.setattr(method.proposer.permits, "tokens", lambda *_: allowed)
-    monkeypatch.setattr(method.screen, "promises", lambda _, pools: [0.01 * (pool.words == "red") for pool in pools])
+    monkeypatch.setattr(
+        method.screen, "promises", lambda _, pools: [0.01 * (pool.words == "red") for pool in pools]
+    )
 
     seen = captioner.read(photo)
     [image] = method.see([seen])

@@ -35,12 +35,14 @@ class Hamiltonian(Sampler):
         pools = self.proposer(visits, self.recipe.candidates)
         hybrids = [
             projection + _A_NAT_OF_FLUENCY * pool.fluency
-            for projection, pool in zip(self.dynamics.projections(visits, pools), pools, strict=True)
+            for projection, pool in zip(
+                self.dynamics.projections(visits, pools), pools, strict=True
+            )
         ]
         if self.recipe.screen:
             promises = self.screen.promises(visits, pools)
-            for hybrid, *each in zip(hybrids, visits, pools, promises, strict=True):
-                hybrid += _A_UNIT_OF_PROMISE * untried_first(*each)
+            for at, promise in enumerate(map(untried_first, visits, pools, promises)):
+                hybrids[at] += _A_UNIT_OF_PROMISE * promise
         return list(map(self._filter, visits, pools, hybrids))
 
     def _filter(self, visit: Visit, pool: Pool, logits: NDArray[np.float32]) -> Pool:

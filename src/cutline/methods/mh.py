@@ -30,7 +30,9 @@ class MetropolisHastings(Sampler):
         logits = [pool.fluency for pool in pools]
         if self.recipe.screen:  # A tilt toward the image, which the acceptance ratio undoes.
             promises = self.screen.promises(visits, pools)
-            logits = [each + _TILT * promise for each, promise in zip(logits, promises, strict=True)]
+            logits = [
+                each + _TILT * promise for each, promise in zip(logits, promises, strict=True)
+            ]
         return list(map(self._draw, visits, pools, logits))
 
     def _draw(self, visit: Visit, pool: Pool, logits: NDArray[np.float32]) -> Pool:

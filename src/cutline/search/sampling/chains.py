@@ -1,6 +1,5 @@
 """The state of a search: one sentence for one image, changed a slot at a time."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -51,7 +50,6 @@ class Chain:
     mood: float = 0.0  # The probability that the sentence has its sentiment.
     urgency: float = 1.0  # Multiplies the weight of a mood that has not been reached.
     steps: int = 0
-    tried: Counter[str] = field(default_factory=Counter)  # Times scored, in any slot.
     visited: list[Visited] = field(default_factory=list)
     trace: list[Step] = field(default_factory=list)
 

@@ -16,7 +16,7 @@ from cutline.search.sampling.proposals import Pool
 # All in cosine.
 _A_NAT_OF_FLUENCY = 0.0005
 _A_NAT_OF_MOOD = 0.005
-_TRIED_BEFORE, _TRIED_ELSEWHERE = 0.015, 0.005
+_TRIED_BEFORE = 0.015
 
 Promise = NDArray[np.float32]
 
@@ -52,8 +52,7 @@ class Screen:
 def untried_first(visit: Visit, pool: Pool, promise: Promise) -> Promise:
     """So that each sweep reaches further down the list."""
     tried = np.array([word in visit.slot.tried for word in pool.words], dtype=np.float32)
-    times = np.array([visit.chain.tried[word] for word in pool.words], dtype=np.float32)
-    return promise - _TRIED_BEFORE * tried - _TRIED_ELSEWHERE * times
+    return promise - _TRIED_BEFORE * tried
 
 
 def shortlist(visit: Visit, pool: Pool, promise: Promise, size: int) -> Pool:

@@ -51,8 +51,10 @@ class Sweeper:
         recipe = self.objective.recipe
         for chain in chains:
             _unsettle(chain)
+        starts: dict[Chain, list[tuple[str, ...]]] = {chain: [] for chain in chains}
         for _ in range(sweeps):
-            started = [chain.words for chain in chains]
+            for chain in chains:
+                starts[chain].append(chain.words)
             self.kernel.begin_sweep(chains)
             waiting = [self._visits(chain) for chain in chains]
             while visits := [visit for each in waiting if (visit := next(each, None))]:
@@ -61,15 +63,23 @@ class Sweeper:
             if recipe.stop_early and recipe.order != "random":
                 chains = [
                     chain
-                    for chain, words in zip(chains, started, strict=True)
-                    if chain.words != words or chain.lacks_mood
+                    for chain in chains
+                    if chain.lacks_mood
+                    or starts[chain][-self._patience :] != [chain.words] * self._patience
                 ]
             if not chains:
                 return
 
+    @property
+    def _patience(self) -> int:
+        """Sweeps without a change that end a search. A screened one tries other words each time,
+        which pays where the cosine is all that counts."""
+        recipe = self.objective.recipe
+        return 2 if recipe.screen and not recipe.plausibility else 1
+
     def _visits(self, chain: Chain) -> Iterator[Visit]:
         recipe = self.objective.recipe
-        skips = recipe.stop_early and self.kernel.repeats_itself
+        skips = recipe.stop_early and self.kernel.repeats_itself and self._patience == 1
         for slot, also in turns(chain, recipe.order):
             if not (skips and slot.settled_in == chain.words):
                 yield Visit(chain, slot, also)
@@ -95,7 +105,6 @@ class Sweeper:
             chain.steps += 1
             if self.objective.recipe.screen:
                 visit.slot.tried.update(pool.words)
-                chain.tried.update(pool.words)
 
     def _end_sweep(self, chains: Sequence[Chain]) -> None:
         if chains[0].sentiment:

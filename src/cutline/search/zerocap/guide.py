@@ -116,7 +116,9 @@ class _Target:
 
     def __call__(self, scores: Tensor) -> Tensor:
         tokens = (
-            self._guide.candidates(self._texts, self._owners, scores) if self._fixed is None else self._fixed
+            self._guide.candidates(self._texts, self._owners, scores)
+            if self._fixed is None
+            else self._fixed
         )
         new = self._cosines.gather(1, tokens).isnan()
         if new.any():
