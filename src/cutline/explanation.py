@@ -20,7 +20,8 @@ from cutline.search.rules import Rules
 LONGEST_CAPTION = 2000
 _VISIBLE = (*NOUNS, *VERBS, "ADJ")
 _SCORED = 12  # Each alternative costs a pass through the matcher.
-_NEAR_KIN = 3
+_NEAR_KIN = 4
+_DOUBTFUL = 0.5
 
 
 class SupportedWord(NamedTuple):
@@ -106,72 +107,73 @@ def _cosines(texts: list[str], sight: Sight) -> list[float]:
 def _swaps(sentence: Sentence, at: int, sight: Sight) -> Iterator[tuple[str, Sentence]]:
     """Each new word with its sentence, the most promising first."""
     word = sentence.words[at]
-    entry = sight.sense(word)
     phrase = next((each for each in sentence.phrases if each.head == at), None)
     if phrase and not sentence.measures(phrase):
-        yield from _nouns(sentence, phrase, entry, sight)
+        named = {sight.sense(each) for each in sentence.words}
+        for entry in dict.fromkeys(_things_for(word, sight)):
+            name = entry.names[0]
+            if entry not in named and (changed := sentence.with_noun(phrase, name)):
+                yield name.plural if sentence.is_plural(phrase) else name.word, changed
         return
     quality = lexicon().qualities.get(word.text.lower())
-    others = [each.word for each in _relatives(quality, sight)][: _SCORED - 3] if quality else []
     if quality and quality.kind == "action" and sentence.at(at + 1).tag not in ("ADP", "END"):
-        others = []  # The lexicon's verbs take no object.
+        quality = None  # The lexicon's verbs take no object.
+    kin = [each.word for each in _relatives(quality, sight)] if quality else []
     taken = {each.text for each in sentence.words if each.tag != "ADP"}
-    for new in dict.fromkeys([*others, *_said_in_its_place(sentence, at, sight)]):
+    said = _said_in_its_place(sentence, at, sight)
+    for new in dict.fromkeys([*kin[: _SCORED - _NEAR_KIN], *said]):
         if new not in taken:
             yield new, sentence.spliced(at, at + 1, [Word(new, word.tag)])
 
 
-def _nouns(
-    sentence: Sentence, phrase: NounPhrase, old: Entry | None, sight: Sight
-) -> Iterator[tuple[str, Sentence]]:
-    named = {sight.sense(word) for word in sentence.words}
-    seen = [each for each in sight.present(0.5) if each not in named]
-    if old is None:
-        entries = [*seen, *(each for each in sight.ranked if each.kind not in QUALITIES)]
-    else:
-        # Whatever the image clearly shows may correct a word, but a person stays a person.
-        entries = _relatives(old, sight)
-        entries[_SCORED // 2 : _SCORED // 2] = seen[:_NEAR_KIN] if old.kind != "person" else []
-    for entry in dict.fromkeys(entries):
-        if entry not in named and (changed := sentence.with_noun(phrase, entry.names[0])):
-            name = entry.names[0]
-            yield name.plural if sentence.is_plural(phrase) else name.word, changed
+def _things_for(word: Word, sight: Sight) -> list[Entry]:
+    """Its relatives and, where the word is in doubt, what the image does show."""
+    old = sight.sense(word)
+    kin = _relatives(old, sight) if old else []
+    if old and (old.kind == "person" or sight.presence(word) > _DOUBTFUL):
+        return kin
+    things = (each for each in sight.ranked if each.kind not in QUALITIES)
+    seen = sorted(things, key=sight.entry_presence, reverse=True)
+    return [*seen[:_NEAR_KIN], *kin, *seen]
 
 
 def _relatives(entry: Entry, sight: Sight) -> list[Entry]:
-    """Its general word, then the image's favourites among its kinds, its siblings and its type."""
-
-    def best(group: list[Entry], count: int) -> list[Entry]:
-        others = (each for each in group if each.sayable and each is not entry)
-        return sorted(others, key=sight.score, reverse=True)[:count]
-
-    entries, root = lexicon().entries, entry.lineage[-1]
-    found = [
-        *filter(None, [entry.general]),
-        *best(entries[entry.rows.start : entry.rows.stop], _NEAR_KIN),
-        *best((entry.parent or entry).members, _NEAR_KIN),
-        *best(entries[root.rows.start : root.rows.stop], 2 * _SCORED),
-    ]
-    return list(dict.fromkeys(found))
+    """Its general word, then the image's favourites among its kinds and in ever wider circles."""
+    found = [entry.general] if entry.general and entry.general.parent else []
+    for circle in entry.lineage:
+        members = lexicon().entries[circle.rows.start : circle.rows.stop]
+        others = (each for each in members if each is not entry and each not in found)
+        found += sorted(others, key=sight.score, reverse=True)[:_NEAR_KIN]
+    return found
 
 
 def _said_in_its_place(sentence: Sentence, at: int, sight: Sight) -> Iterator[str]:
     """Words that the image's nearest sentences use in the same way."""
-
-    def use(words: Sentence, position: int) -> tuple[str, bool]:
-        tag = words.at(position).tag
-        return tag, tag in VERBS and words.at(position + 1).tag in ("ADP", "ADV", "END")
-
-    word = sentence.words[at]
-    if word.tag in (*_VISIBLE, "ADP") and word.text != "of":
+    if (use := _use(sentence, at, sight)) is not None:
         for neighbour, _ in sight.neighbours:
-            for position, other in enumerate(neighbour.words):
-                is_head = any(position == each.head for each in neighbour.phrases)
-                if use(neighbour, position) == use(sentence, at) and not is_head:
-                    yield from [other.text] if other.text != "of" else []
+            for position, word in enumerate(neighbour.words):
+                if word.tag == sentence.words[at].tag and _use(neighbour, position, sight) == use:
+                    yield word.text
+
+
+def _use(sentence: Sentence, at: int, sight: Sight) -> object:
+    """What a word is used with: the type of thing that follows it or, for a verb, that acts."""
+
+    def type_of(phrase: NounPhrase | None) -> str | None:
+        entry = phrase and sight.sense(sentence.words[phrase.head])
+        return entry.kind if entry else None
+
+    word, following = sentence.words[at], sentence.at(at + 1)
+    if word.tag in VERBS:
+        actor = next((each for each in reversed(sentence.phrases) if each.head < at), None)
+        return type_of(actor), following.tag in ("ADP", "ADV", "END")
+    if word.tag in (*_VISIBLE, "ADP") and word.text != "of":
+        phrase = next((each for each in sentence.phrases if each.head >= at), None)
+        return type_of(phrase) if phrase and phrase.head > at else None
+    return None
 
 
 def _without(sentence: Sentence, at: int) -> Sentence | None:
-    spans = (*sentence.modifier_spans(), *sentence.optional_spans())
+    spans = [*(each[-2:] for each in sentence.modifier_spans()), *sentence.optional_spans()]
     around = [(end - start, start, end) for start, end in spans if start <= at < end]
     return sentence.spliced(*min(around)[1:]) if around else None

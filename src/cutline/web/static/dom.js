@@ -24,7 +24,8 @@ export function say(element, message) {
 export const counted = (number, noun) =>
   `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 
-export const percent = (share) => `${Math.round(100 * share)}%`;
+/** Never 100%: these are estimates. */
+export const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`;
 
 export const level = (share) => (share >= 0.7 ? "high" : share >= 0.35 ? "middle" : "low");
 

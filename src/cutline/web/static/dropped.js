@@ -16,20 +16,47 @@ class Card {
   constructor(file) {
     this.file = file;
     this.badge = el("span");
-    this.box = captionBox(`Caption for ${file.name}`, () => this.box.blur(), () => this.#stopEditing(false));
+    this.box = captionBox(
+      `Caption for ${file.name}`,
+      () => this.box.blur(),
+      () => this.#stopEditing(false),
+    );
     this.box.addEventListener("blur", () => this.#stopEditing(true));
     this.box.hidden = true;
     const copier = button("Copy", () => this.#copy(copier));
     const tools = [button("Edit", () => this.#edit()), copier];
-    this.bench = new Workbench({ name: file.name, file }, (...change) => this.#changed(...change), tools);
+    this.bench = new Workbench(
+      { name: file.name, file },
+      (...change) => this.#changed(...change),
+      tools,
+    );
     this.bench.line.after(this.box);
     this.bench.element.ariaBusy = "true";
-    const remover = Object.assign(button("×", () => this.#remove(), "close"), { ariaLabel: `Remove ${file.name}` });
-    const title = el("p", { className: "title" }, el("span", { className: "name" }, file.name), this.badge);
-    this.image = el("img", { alt: "", loading: "lazy", decoding: "async", src: URL.createObjectURL(file) });
+    const remover = Object.assign(
+      button("×", () => this.#remove(), "close"),
+      { ariaLabel: `Remove ${file.name}` },
+    );
+    const title = el(
+      "p",
+      { className: "title" },
+      el("span", { className: "name" }, file.name),
+      this.badge,
+    );
+    this.image = el("img", {
+      alt: "",
+      loading: "lazy",
+      decoding: "async",
+      src: URL.createObjectURL(file),
+    });
     this.image.addEventListener("error", () => this.#convertImage(), { once: true });
     const body = el("div", { className: "body" }, title, this.bench.element);
-    this.element = el("article", { className: "sheet card" }, el("figure", {}, this.image), body, remover);
+    this.element = el(
+      "article",
+      { className: "sheet card" },
+      el("figure", {}, this.image),
+      body,
+      remover,
+    );
   }
 
   get isTooLarge() {
@@ -38,7 +65,10 @@ class Card {
 
   async write() {
     if (!this.isTooLarge) return this.bench.write();
-    say(this.bench.error, `This file is larger than the limit of ${about.largest_upload / 1e6} MB.`);
+    say(
+      this.bench.error,
+      `This file is larger than the limit of ${about.largest_upload / 1e6} MB.`,
+    );
     this.bench.element.ariaBusy = "false";
   }
 
@@ -107,6 +137,13 @@ function write(more = []) {
   }
 }
 
+function applySettings() {
+  const isOwn = (card) => card.bench.result?.isChosen;
+  const question = "Rewrite the captions that you changed yourself too? Cancel keeps those.";
+  const keepsOwn = [...cards].some(isOwn) && !confirm(question);
+  write([...cards].filter((card) => !(keepsOwn && isOwn(card))));
+}
+
 function add(files) {
   if (!files.length) return;
   location.hash = "photos";
@@ -122,11 +159,16 @@ async function filesIn(entry, isInFolder = false) {
   if (entry.isFile) {
     const file = await new Promise((resolve) => entry.file(resolve, () => resolve(null)));
     const extensions = byId("chooser").accept.split(",");
-    const isPhoto = file?.type.startsWith("image/") || extensions.some((end) => entry.name.toLowerCase().endsWith(end));
+    const isPhoto =
+      file?.type.startsWith("image/") ||
+      extensions.some((end) => entry.name.toLowerCase().endsWith(end));
     return file && (isPhoto || !isInFolder) ? [file] : [];
   }
   const [reader, entries] = [entry.createReader(), []];
-  for (let part; (part = await new Promise((resolve) => reader.readEntries(resolve, () => resolve([])))).length; ) {
+  for (
+    let part;
+    (part = await new Promise((resolve) => reader.readEntries(resolve, () => resolve([])))).length;
+  ) {
     entries.push(...part.filter(({ name }) => !name.startsWith(".")));
   }
   entries.sort((a, b) => a.name.localeCompare(b.name));
@@ -163,8 +205,12 @@ byId("chooser").addEventListener("change", ({ target }) => {
   target.value = "";
 });
 byId("download").addEventListener("click", download);
-form.addEventListener("submit", () => byId("photos").hidden || write(cards));
-addEventListener("paste", ({ clipboardData }) => clipboardData.types.includes("text/plain") || add([...clipboardData.files]));
+form.addEventListener("submit", () => byId("photos").hidden || applySettings());
+addEventListener(
+  "paste",
+  ({ clipboardData }) =>
+    clipboardData.types.includes("text/plain") || add([...clipboardData.files]),
+);
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer.types.includes("Files")) return;
   event.preventDefault();

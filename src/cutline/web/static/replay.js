@@ -10,10 +10,17 @@ function sentenceOf(step) {
 }
 
 export function replay({ text, trace }, signal) {
-  if (!trace?.length) return [hint("The first draft needed no change, so there is nothing to replay.")];
+  if (!trace?.length)
+    return [hint("The first draft needed no change, so there is nothing to replay.")];
   const sentence = el("p", { className: "replayed" });
   const verdict = el("p", { className: "hint" });
-  const slider = el("input", { type: "range", min: 0, max: trace.length, value: 0, ariaLabel: "Step" });
+  const slider = el("input", {
+    type: "range",
+    min: 0,
+    max: trace.length,
+    value: 0,
+    ariaLabel: "Step",
+  });
   const toggle = button("Pause", () => (timer ? pause() : play()));
   let timer;
 
@@ -28,9 +35,15 @@ export function replay({ text, trace }, signal) {
       verdict.append(` ${counted(trace.length, "idea")} tried, ${kept.toLocaleString()} kept`);
       return;
     }
-    const scores = Object.entries(step.scores).map(([name, score]) => `${name} ${+score.toFixed(3)}`);
+    const scores = Object.entries(step.scores).map(
+      ([name, score]) => `${name} ${+score.toFixed(3)}`,
+    );
     verdict.replaceChildren(
-      el("span", { className: `badge ${step.accepted ? "high" : "low"}` }, step.accepted ? "Kept" : "Rejected"),
+      el(
+        "span",
+        { className: `badge ${step.accepted ? "high" : "low"}` },
+        step.accepted ? "Kept" : "Rejected",
+      ),
       ` ${[`Step ${at + 1} of ${trace.length}`, ...scores].join(" · ")}`,
     );
   }

@@ -35,7 +35,9 @@ function showMore() {
 
 function drawList() {
   const sought = byId("search").value.trim().toLowerCase();
-  listed = [...photos.values()].filter(({ name, text }) => `${name} ${text ?? ""}`.toLowerCase().includes(sought));
+  listed = [...photos.values()].filter(({ name, text }) =>
+    `${name} ${text ?? ""}`.toLowerCase().includes(sought),
+  );
   if (byId("order").value === "name") listed.sort((a, b) => byName.compare(a.name, b.name));
   byId("rows").replaceChildren();
   byId("no-rows").hidden = listed.length > 0;
@@ -48,13 +50,29 @@ function drawOverview() {
   const missing = count(({ text, problem }) => text === null && !problem);
   const checked = count(({ by_hand: byHand }) => byHand);
   const unchecked = count(({ text, by_hand: byHand }) => text !== null && !byHand);
-  const parts = { "to check": unchecked, checked, "without a caption": missing, "left out": count(({ problem }) => problem) };
-  const figures = Object.entries(parts).filter(([, number]) => number).map(([label, number]) => `${number.toLocaleString()} ${label}`);
+  const parts = {
+    "to check": unchecked,
+    checked,
+    "without a caption": missing,
+    "left out": count(({ problem }) => problem),
+  };
+  const figures = Object.entries(parts)
+    .filter(([, number]) => number)
+    .map(([label, number]) => `${number.toLocaleString()} ${label}`);
   byId("folder-counts").textContent = [counted(all.length, "photo"), ...figures].join(" · ");
   say(byId("job-start"), !job.running && missing ? `Caption ${counted(missing, "photo")}` : null);
   byId("job-redo").hidden = job.running || !unchecked;
   byId("job-stop").hidden = byId("job-progress").hidden = !job.running;
-  if (job.running) Object.assign(byId("job-progress"), { max: job.total, value: job.done + job.skipped + job.failed });
+  if (job.running)
+    Object.assign(byId("job-progress"), {
+      max: job.total,
+      value: job.done + job.skipped + job.failed,
+    });
+}
+
+function drawNotes(more) {
+  const notes = [...about.folder.notes, ...more];
+  byId("folder-notes").replaceChildren(...notes.map((note) => el("li", {}, note)));
 }
 
 function take(record) {
@@ -66,7 +84,10 @@ function take(record) {
 /** The order stays as it is while a person is at work in the list. */
 async function load() {
   const records = (await call("GET", "folder")).photos;
-  const withProblem = (record) => ({ ...record, problem: record.problem ?? (record.text === null ? photos.get(record.name)?.problem : null) });
+  const withProblem = (record) => ({
+    ...record,
+    problem: record.problem ?? (record.text === null ? photos.get(record.name)?.problem : null),
+  });
   photos = new Map(records.map((record) => [record.name, take(withProblem(record))]));
   if (!byId("rows").contains(document.activeElement)) drawList();
   drawOverview();
@@ -83,8 +104,11 @@ async function follow() {
     if (!job.running) break;
   }
   await load();
+  drawNotes(job.notes.filter((note) => !note.startsWith("kept "))); // The counts show those.
   if (job.error?.includes("made with other options")) {
-    throw new Error("The saved captions were written with other settings. Use the same ones, or choose “Caption all again”.");
+    throw new Error(
+      "The saved captions were written with other settings. Use the same ones, or choose “Caption all again”.",
+    );
   }
   if (job.error) throw new Error(reworded(job.error));
 }
@@ -99,29 +123,35 @@ async function reporting(action) {
 }
 
 async function start(redo) {
-  const question = "Write new captions with the present settings? Those that you have checked stay as they are.";
+  const question =
+    "Write new captions with the present settings? Those that you have checked stay as they are.";
   if (redo && !confirm(question)) return;
   await call("POST", "folder/job", { ...options(), redo });
   await follow();
-  if (redo && !job.done && job.skipped === job.total) throw new Error("The captions already follow these settings. Change one first.");
+  if (redo && !job.done && job.skipped === job.total)
+    throw new Error("The captions already follow these settings. Change one first.");
 }
 
 export const hasUnsaved = () => [...rows.values()].some((row) => row.isUnsaved);
 
 export function review() {
-  const { name, outputs, notes } = about.folder;
+  const { name, outputs } = about.folder;
   byId("folder-name").textContent = name;
-  byId("folder-outputs").textContent = `Captions are saved in ${outputs.join(" and ")}. Your photos are never changed.`;
-  byId("folder-notes").append(...notes.map((note) => el("li", {}, reworded(note))));
+  byId("folder-outputs").textContent =
+    `Captions are saved in ${outputs.join(" and ")}. Your photos are never changed.`;
+  drawNotes([]);
   byId("job-start").onclick = () => reporting(() => start(false));
   byId("job-redo").onclick = () => reporting(() => start(true));
   byId("job-stop").onclick = () => reporting(() => call("DELETE", "folder/job"));
   byId("more").onclick = showMore;
   byId("search").oninput = drawList;
   byId("order").onchange = () => reporting(load);
-  new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && showMore()).observe(byId("more"));
+  new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && showMore()).observe(
+    byId("more"),
+  );
   return reporting(async () => {
     await load();
-    if ((await call("GET", "folder/job", { since: Number.MAX_SAFE_INTEGER })).running) await follow();
+    if ((await call("GET", "folder/job", { since: Number.MAX_SAFE_INTEGER })).running)
+      await follow();
   });
 }

@@ -25,7 +25,10 @@ export class Row {
       this.#isTyped = true;
       this.#drawState();
     });
-    this.box.addEventListener("blur", () => this.#isTyped && this.isUnsaved && this.save());
+    this.box.addEventListener("blur", () => {
+      if (this.#isTyped && this.isUnsaved) this.save();
+      this.#isTyped = false;
+    });
     this.box.addEventListener("keydown", (event) => {
       const by = event.altKey && { ArrowUp: -1, ArrowDown: 1 }[event.key];
       if (!by) return;
@@ -36,10 +39,20 @@ export class Row {
     this.refiner = button("Refine with Cutline", () => this.#toggleBench(), "quiet");
     const image = el("img", { alt: "", loading: "lazy", src: previewAddress(photo.name) });
     image.addEventListener("error", () => (image.hidden = true));
-    const title = el("p", { className: "title" }, el("span", { className: "name" }, photo.name), this.badge);
+    const title = el(
+      "p",
+      { className: "title" },
+      el("span", { className: "name" }, photo.name),
+      this.badge,
+    );
     const tools = el("div", { className: "actions" }, this.saver, this.refiner);
     this.body = el("div", { className: "body" }, title, this.box, this.error, tools);
-    this.element = el("article", { className: "sheet card row" }, el("figure", {}, image), this.body);
+    this.element = el(
+      "article",
+      { className: "sheet card row" },
+      el("figure", {}, image),
+      this.body,
+    );
     this.draw();
   }
 
@@ -60,24 +73,36 @@ export class Row {
   save() {
     const text = this.box.value.trim();
     this.#isTyped = false;
-    if (!text) return this.known && say(this.error, "A caption cannot be empty. Esc brings the old one back.");
+    if (!text)
+      return (
+        this.known && say(this.error, "A caption cannot be empty. Esc brings the old one back.")
+      );
     this.#saving = this.#saving.then(async () => {
       if (text === this.known && this.photo.by_hand) return;
       try {
-        Object.assign(this.photo, await call("PUT", "folder/caption", { photo: this.photo.name }, { text }));
+        Object.assign(
+          this.photo,
+          await call("PUT", "folder/caption", { photo: this.photo.name }, { text }),
+        );
       } catch (error) {
         return say(this.error, `Not saved. ${error.message}`);
       }
       if (this.box.value.trim() === text) this.known = text;
       this.draw();
       this.onSaved();
-      if (this.bench && this.bench.result?.text !== this.known && !this.isUnsaved) this.bench.adopt(this.known);
+      this.#updateBench();
     });
   }
 
   #revert() {
     this.box.value = this.known;
     this.draw();
+    this.#updateBench();
+  }
+
+  #updateBench() {
+    const isBehind = this.bench?.result?.text !== this.known;
+    if (isBehind && this.known && !this.isUnsaved) this.bench?.adopt(this.known);
   }
 
   #drawState() {

@@ -6,7 +6,10 @@ import { byId, el, say } from "./dom.js";
 export const QUICK_METHOD = "polish";
 const SLOW = "A research method: slow, and it downloads a model the first time.";
 const METHODS = {
-  polish: ["Polish (recommended)", "Picks a draft and polishes it. Quick, and follows every setting."],
+  polish: [
+    "Standard (recommended)",
+    "Picks a draft and polishes it. Quick, and follows every setting.",
+  ],
   gibbs: ["Gibbs", `Fills in the best word, place by place. ${SLOW}`],
   progressive: ["Progressive", `Grows the sentence as a blurred photo sharpens. ${SLOW}`],
   hmc: ["Hamiltonian", `Slides each word toward the photo. ${SLOW}`],
@@ -15,7 +18,8 @@ const METHODS = {
 };
 
 export const form = document.querySelector("#settings form");
-const fields = form.elements;
+// Not `form.elements` itself, whose own `length` would hide the field of that name.
+const fields = Object.fromEntries([...form.elements].map((field) => [field.name, field]));
 
 export const methodName = (method) => METHODS[method]?.[0].replace(/ \(.*/, "") ?? method;
 

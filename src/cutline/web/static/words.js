@@ -4,19 +4,21 @@ import { el, level, percent } from "./dom.js";
 
 /** `onPick(position)` makes the words buttons. */
 export function wordsOf(result, onPick) {
-  return result.words.flatMap((word, at) => {
-    if (word.is_punctuation) return [word.text];
-    const element = onPick
-      ? el("button", { type: "button", className: "word", onclick: () => onPick(at) }, word.text)
-      : el("span", { className: "word" }, word.text);
-    element.dataset.position = at;
-    if (word.support !== null) {
-      element.classList.add(level(word.support));
-      element.style.setProperty("--support", percent(Math.max(word.support, 0.12)));
-      element.title = `Support from the photo: ${percent(word.support)}`;
-    }
-    return [at ? " " : "", element];
-  }).concat(result.text.endsWith(".") ? ["."] : []);
+  return result.words
+    .flatMap((word, at) => {
+      if (word.is_punctuation) return [word.text];
+      const element = onPick
+        ? el("button", { type: "button", className: "word", onclick: () => onPick(at) }, word.text)
+        : el("span", { className: "word" }, word.text);
+      element.dataset.position = at;
+      if (word.support !== null) {
+        element.classList.add(level(word.support));
+        element.style.setProperty("--support", percent(Math.max(word.support, 0.12)));
+        element.title = `Support from the photo: ${percent(word.support)}`;
+      }
+      return [at ? " " : "", element];
+    })
+    .concat(result.text.endsWith(".") ? ["."] : []);
 }
 
 /** Where the words that were locked in one caption stand in the next. */

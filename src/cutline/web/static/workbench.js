@@ -27,12 +27,19 @@ export class Workbench {
     this.panel = el("div", { className: "panel", hidden: true });
     this.rewriter = button("Rewrite", () => this.#rewrite(), "primary");
     this.undoer = button("Undo", () => this.#undo(), "quiet");
-    this.replayer = button("Replay the search", () => this.#replay(), "quiet");
+    this.replayer = button("Replay", () => this.#replay(), "quiet");
     const comparer = button("Compare methods", () => this.#compare(), "quiet");
     this.needCaption = [...extraTools, comparer];
     const tools = [this.rewriter, ...extraTools, this.undoer, this.replayer, comparer];
     this.tools = el("div", { className: "actions" }, ...tools);
-    this.element = el("div", { className: "workbench" }, this.line, this.error, this.tools, this.panel);
+    this.element = el(
+      "div",
+      { className: "workbench" },
+      this.line,
+      this.error,
+      this.tools,
+      this.panel,
+    );
     this.panel.addEventListener("keydown", (event) => event.key === "Escape" && this.#leavePanel());
     this.#draw();
   }
@@ -73,9 +80,11 @@ export class Workbench {
       const fresh = others.find(({ text }) => !this.#shown.has(text));
       if (!fresh) this.#shown = new Set([this.result.text]);
       const next = fresh ?? others[0];
-      if (!next) throw new Error("Cutline found no other caption. Try unlocking a word or changing a setting.");
-      if (next === best) return best;
-      return { ...(await ask("explain", this.photo, { text: next.text }, signal)), trace: best.trace };
+      if (!next)
+        throw new Error(
+          "Cutline found no other caption. Try unlocking a word or changing a setting.",
+        );
+      return next === best ? best : ask("explain", this.photo, { text: next.text }, signal);
     }, this.#locked.size > 0);
   }
 
@@ -94,7 +103,8 @@ export class Workbench {
   }
 
   #show(result, isUndoing = false) {
-    if (this.result && !isUndoing && this.result.text !== result.text) this.#earlier.push(this.result);
+    if (this.result && !isUndoing && this.result.text !== result.text)
+      this.#earlier.push(this.result);
     this.#locked = carriedLocks(this.result?.words, this.#locked, result.words);
     this.#shown.add(result.text);
     this.result = result;
@@ -109,7 +119,9 @@ export class Workbench {
 
   #draw() {
     const { result } = this;
-    const words = result?.words.length ? wordsOf(result, (at) => this.#pick(at)) : [result?.text ?? ""];
+    const words = result?.words.length
+      ? wordsOf(result, (at) => this.#pick(at))
+      : [result?.text ?? ""];
     this.line.replaceChildren(...words);
     this.undoer.hidden = !this.#earlier.length;
     this.replayer.hidden = !result?.trace;
@@ -130,7 +142,10 @@ export class Workbench {
   #openPanel(title, contents, opener) {
     this.#closePanel();
     const life = (this.#panelLife = new AbortController());
-    const closer = Object.assign(button("×", () => this.#leavePanel(), "close"), { ariaLabel: "Close" });
+    const closer = Object.assign(
+      button("×", () => this.#leavePanel(), "close"),
+      { ariaLabel: "Close" },
+    );
     this.panel.replaceChildren(closer, el("h3", { tabIndex: -1 }, title), ...contents(life.signal));
     this.panel.hidden = false;
     this.opener = opener;
@@ -150,7 +165,11 @@ export class Workbench {
   }
 
   #replay() {
-    this.#openPanel("How the caption was found", (signal) => replay(this.result, signal), this.replayer);
+    this.#openPanel(
+      "How the caption was found",
+      (signal) => replay(this.result, signal),
+      this.replayer,
+    );
   }
 
   #compare() {
@@ -161,7 +180,8 @@ export class Workbench {
 
   #pick(at) {
     const { text, support } = this.result.words[at];
-    const title = support === null ? `“${text}”` : `The photo supports “${text}” at ${percent(support)}`;
+    const title =
+      support === null ? `“${text}”` : `The photo supports “${text}” at ${percent(support)}`;
     const opener = this.line.querySelector(`[data-position="${at}"]`);
     this.#openPanel(title, (signal) => [this.#lockButton(at), this.#offers(at, signal)], opener);
   }
@@ -175,15 +195,24 @@ export class Workbench {
   }
 
   #offers(at, signal) {
-    const place = el("div", { className: "offers" }, el("p", { className: "hint working" }, "Looking for other words…"));
+    const place = el(
+      "div",
+      { className: "offers" },
+      el("p", { className: "hint working" }, "Looking for other words…"),
+    );
     const query = { ...options(), text: this.result.text, word: at };
     const chip = ({ word, text, gain }) => {
       const choose = () => this.adopt(text).then(() => this.rewriter.focus());
-      return Object.assign(button(word ?? "Leave it out", choose, gain > 0 ? "chip better" : "chip"), { title: text });
+      return Object.assign(
+        button(word ?? "Leave this part out", choose, gain > 0 ? "chip better" : "chip"),
+        { title: text },
+      );
     };
     ask("alternatives", this.photo, query, signal).then(
       ({ alternatives }) => {
-        const lead = alternatives.length ? "Or say instead, best match first:" : "Cutline has no other word for this place.";
+        const lead = alternatives.length
+          ? "Or say instead, best match first:"
+          : "Cutline has no other word for this place.";
         place.replaceChildren(hint(lead), ...alternatives.map(chip));
       },
       (error) => place.replaceChildren(el("p", { className: "error" }, error.message)),
