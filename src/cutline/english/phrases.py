@@ -173,7 +173,9 @@ class Sentence:
     def _is_optional_phrase(self, phrase: NounPhrase, following: Word) -> bool:
         start = phrase.start - 1
         if self.at(start).tag == "CCONJ":
-            free = not self.agrees_with(phrase) and not self.has(",", "between")
+            free = not self.agrees_with(phrase) and not self.has(
+                ",", "between", "together", "side by side"
+            )
             return free and self.at(start - 1).tag in NOUNS and following.tag in ("ADP", "END")
         if self.at(start).tag != "ADP" or not self._is_whole_before(start):
             return False

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from cutline.english.vocabulary import dictionary
+from cutline.english.vocabulary import dictionary, word_set
 from cutline.phrasebook.lexicon import lexicon
 
 NOUNS = ("NOUN", "NOUNS")
@@ -119,3 +119,20 @@ def _guessed(word: str) -> set[str]:
     if word.isdigit():
         return {"NUM"}
     return {next((tag for ending, tag in endings.items() if word.endswith(ending)), "NOUN")}
+
+
+def is_unmistakable(word: Word) -> bool:
+    """Whether any tagger would give the word its tag: not so for "stone" or "parked" as ADJ."""
+    tags = dictionary().get(word.text.lower(), set())
+    if not word.text.isalpha() or word.text in word_set("mistakable"):
+        return False
+    if word.tag == "ADJ":
+        quality = lexicon().qualities.get(word.text)
+        is_material = quality is not None and quality.kind == "material" and word.text != "wooden"
+        return "ADJ" in tags and tags.isdisjoint({"VERBED", "VERBING"}) and not is_material
+    rivals = {"ADV": {"ADP", "ADJ"}, "NOUN": {"VERBING"}}
+    return tags.isdisjoint(rivals.get(word.tag, ())) or word.text in (
+        "building",
+        "outside",
+        "inside",
+    )

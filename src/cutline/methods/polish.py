@@ -1,6 +1,7 @@
 """The default method: draft from the phrasebook, polish word by word, then meet the controls."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from cutline.english.phrases import Sentence, parsed
 from cutline.methods.base import MatcherMethod, Photo
@@ -17,6 +18,7 @@ from cutline.search.polishing.shaping import shaped
 from cutline.search.polishing.sharpening import sharpened
 from cutline.search.polishing.wording import around_barred_words
 
+_HEARD = 5  # Drafts that the matcher chooses between.
 _LENDERS = 16  # Drafts whose words the controls may borrow.
 _OVERLAPS = (0.4, 0.7, 0.99)  # The share of words that two captions may have in common, in turn.
 
@@ -36,30 +38,46 @@ class Polish(MatcherMethod):
 
 def captions(hearing: Hearing) -> Search[list[Caption]]:
     drafts = ranked_drafts(hearing)
-    best = (yield from _edited(hearing)) or (yield from _polished(drafts, hearing))
-    lenders = [] if hearing.options.edit and best else [each.sentence for each in drafts[:_LENDERS]]
-    first = yield from shaped([best.sentence, *lenders] if best else [], hearing)
-    if first is None:
+    edited = yield from _edited(hearing)
+    best = edited or (yield from _polished(drafts, hearing))
+    lenders = [] if edited else [each.sentence for each in drafts[:_LENDERS]]
+    ways = yield from shaped([best.sentence, *lenders] if best else [], hearing)
+    if not ways:
         return []
-    found = {first: best.cosine if best else 0.0}
-    hearing.careful = False
-    for most in _OVERLAPS:
-        for draft in drafts:
-            if len(found) < hearing.options.n and _differs(draft.sentence, found, most):
-                other = yield from shaped([draft.sentence], hearing, taken=list(found))
-                if other and _differs(other, found, (1 + most) / 2):
-                    found[other] = draft.cosine
-    if not hearing.steps or (hearing.steps[-1].sentence, hearing.steps[-1].accepted) != (
-        first.text,
-        True,
-    ):
-        hearing.note(first, None, True)
-    sight, ceiling, results = hearing.sight, 1.0, []
-    for sentence, cosine in found.items():
-        ceiling = min(ceiling, sight.confidence(sentence.text, hearing.known.get(sentence, cosine)))
-        trace = tuple(hearing.steps) if sentence is first else ()
-        results.append(Caption(_as_written(sentence, hearing.options.edit), ceiling, trace=trace))
+    hearing.conclude(ways[0])
+    found = yield from _with_others(ways, drafts, hearing)
+    results: list[Caption] = []
+    for sentence in found:
+        cosine = hearing.known.get(sentence, best.cosine if best else 0.0)
+        confidence = min(
+            [hearing.sight.confidence(sentence.text, cosine)]
+            + [each.confidence for each in results]
+        )
+        trace = () if results else tuple(hearing.steps)
+        results.append(
+            Caption(_as_written(sentence, hearing.options.edit), confidence, trace=trace)
+        )
     return results
+
+
+def _with_others(
+    ways: list[Sentence], drafts: list[Draft], hearing: Hearing
+) -> Search[list[Sentence]]:
+    """The best caption, then up to `n` in all, as unlike one another as the drafts allow."""
+    found, wanted = ways[:1], hearing.options.n
+    hearing.careful = False
+    shapes: dict[Sentence, list[Sentence]] = {}
+    for most in _OVERLAPS:
+        for sentence in (each.sentence for each in drafts if len(found) < wanted):
+            if not _differs(sentence, found, most):
+                continue
+            if sentence not in shapes and len(ways) == 1 and len(shapes) < 3 * wanted:
+                shapes[sentence] = yield from shaped([sentence], hearing)
+            found += islice(
+                (each for each in shapes.get(sentence, ways) if _differs(each, found, most + 0.1)),
+                1,
+            )
+    return found
 
 
 def _polished(drafts: list[Draft], hearing: Hearing) -> Search[Draft | None]:
@@ -67,9 +85,9 @@ def _polished(drafts: list[Draft], hearing: Hearing) -> Search[Draft | None]:
         return Draft(blank, 1.0)
     if not drafts:
         return None
-    heard = drafts[: 5 if hearing.careful else 1]
+    heard = drafts[: _HEARD if hearing.careful else 1]
     merits = {each.sentence: merit(each.sentence, hearing.sight) for each in heard}
-    sentence = yield from hearing.choose(merits, COSINE_WEIGHT, heard=5)
+    sentence = yield from hearing.choose(merits, COSINE_WEIGHT, heard=_HEARD)
     sentence = yield from sharpened(sentence, hearing)
     sentence = yield from subjects.with_the_lead(sentence, hearing)
     cosine = hearing.known.get(sentence, drafts[0].cosine)
@@ -91,9 +109,10 @@ def _edited(hearing: Hearing) -> Search[Draft | None]:
     return Draft(reworded, cosine) if reworded else None
 
 
-def _differs(sentence: Sentence, others: dict[Sentence, float], most: float) -> bool:
+def _differs(sentence: Sentence, others: list[Sentence], most: float) -> bool:
     words = sentence.content
-    return all(len(words & each.content) <= most * len(words | each.content) for each in others)
+    overlaps = (len(words & each.content) / len(words | each.content) for each in others if words)
+    return all(overlap <= min(most, 0.99) for overlap in overlaps)
 
 
 def _as_written(sentence: Sentence, given: str | None) -> str:

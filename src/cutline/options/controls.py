@@ -81,6 +81,11 @@ class Controls:
             raise CutlineError(f"--pos has no tag {unknown[0]}: use {', '.join(POS_TAGS)}")
         return tags
 
+    @property
+    def word_range(self) -> tuple[int, int] | None:
+        """The lengths that `length` and `pos` leave."""
+        return (len(self.pos_tags),) * 2 if self.pos_tags else self.length_range
+
     def settle_controls(self) -> None:
         """Read ban files, and refuse controls that are malformed or contradict each other."""
         ban = dict.fromkeys(phrase for given in self.ban for phrase in _ban_phrases(given))

@@ -240,6 +240,16 @@ class Sight:
         first, second = cosines.mean(1).tolist()
         return float(first - second)
 
+    @cached_property
+    def outdoors(self) -> float:
+        """Above 0.5 when the image is clearly outdoors, and below -0.5 when it is clearly not."""
+        roots, named = lexicon().roots, self._support
+        inside = 2 * named.get(lexicon().find("room", "place"), 0) + named.get(
+            roots["furniture"], 0
+        )
+        outside = named.get(roots["place"], 0) + named.get(roots["vehicle"], 0)
+        return 40 * self.contrast("outdoors") + outside - inside
+
     def sentiment(self) -> str:
         """The mood of the image: positive, unless it is clearly otherwise."""
         return "negative" if self.contrast("happy") < -0.015 else "positive"

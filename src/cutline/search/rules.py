@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -82,7 +82,7 @@ class Rules:
 
     def missing(self, text: str) -> list[str]:
         """The required words that the text lacks."""
-        return [word for word in self.required if not _as_given(word).search(text)]
+        return [word for word in self.required if not holds(text, word)]
 
     def allows(self, text: str) -> bool:
         """Whether a finished caption obeys every hard control."""
@@ -96,7 +96,11 @@ class Rules:
         return not self.template or fits_template(words, self.template)
 
 
-@cache
+def holds(text: str, word: str) -> bool:
+    return _as_given(word).search(text) is not None
+
+
+@lru_cache(maxsize=1000)
 def _as_given(word: str) -> re.Pattern[str]:
     """The word as it was spelt, though it may open the sentence with a capital."""
     opening = word[0].upper() + word[1:]

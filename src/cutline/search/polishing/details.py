@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence, parsed, phrase_words
-from cutline.english.tagging import Word
+from cutline.english.tagging import Word, is_unmistakable
 from cutline.english.vocabulary import word_set
 from cutline.models.regions import REGIONS_A_SIDE
-from cutline.phrasebook.lexicon import Entry
+from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
 from cutline.search.polishing.judges import Hearing
@@ -59,6 +59,47 @@ def telling_details(sentence: Sentence, hearing: Hearing) -> Iterator[tuple[Sent
                 yield _assembled(sentence, [detail]), detail.doubt
 
 
+def with_company(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, float]]:
+    """The sentence, or its subject alone, near one or two other things, and the doubt."""
+    if not (subject := sentence.subject):
+        return
+    alone = Sentence(sentence.words[: subject.end])
+    acting = Sentence(sentence.words[: subject.end + 1])
+    idle = sentence.at(subject.end).text in word_set("still") | word_set("whole alone")
+    for stem in (sentence, alone, *[acting] * idle):
+        named = [entry for _, entry in edits.things(stem, sight)]
+        others = [
+            each
+            for each in _others(named, sight)
+            if " " not in each.word and each.names[0].countable
+        ]
+        inside = bool(named) and named[-1].kind == "place" and stem is alone
+        link = _WITH if inside else Word("near", "ADP")
+        for count in range(1, min(2, len(others)) + 1):
+            things = _listed([edits.bare(each).words for each in others[:count]])
+            yield (
+                stem.extended(link, *things),
+                0.1 * sum(1 - sight.entry_presence(each) for each in others[:count]),
+            )
+
+
+def adjectives_for(head: Word, hearing: Hearing) -> dict[str, float]:
+    """A noun's colour and what the neighbours call it, with the doubt that each is true."""
+    sight = hearing.sight
+    offers: dict[str, float] = {}
+    for rank, (sentence, _) in enumerate(sight.neighbours):
+        before = sentence.at(sentence.words.index(head) - 1) if head in sentence.words else None
+        if before and before.tag == "ADJ" and is_unmistakable(before):
+            if before.text not in lexicon().qualities and before.text not in word_set("quantity"):
+                offers.setdefault(before.text, 0.06 + 0.002 * rank)
+    entry = sight.sense(head)
+    if entry and (edits.takes_a_colour(entry) or entry.kind == "animal"):
+        colour = edits.colour_of(entry, sight)
+        if is_unmistakable(Word(colour.word, "ADJ")):
+            offers[colour.word] = 0.2 * (1 - sight.colour_chances(entry)[colour])
+    return offers
+
+
 def _added_length(details: Sequence[Detail]) -> int:
     places = [detail.place for detail in details if detail.role == "other"]
     distinct = set(places)
@@ -78,7 +119,8 @@ def _assembled(sentence: Sentence, details: Sequence[Detail]) -> Sentence:
     if "clothes" in parts:
         sentence = edits.dressed(sentence, parts["clothes"][1:])
     groups = [_listed(things) + place for place, things in by_place.items()]
-    others = (_COMMA, _WITH, *_listed(groups)) if groups else ()
+    pause = (_COMMA,) if sentence.length > 5 else ()
+    others = (*pause, _WITH, *_listed(groups)) if groups else ()
     return Sentence(parts.get("opening", ()) + sentence.words + parts.get("light", ()) + others)
 
 
@@ -101,7 +143,7 @@ def _details(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
         frames = _frames(hearing).items()
         yield [Detail("opening", parsed(f"{text} it").words[:-1], doubt) for text, doubt in frames]
     for entry in _others(list(named.values()), sight):
-        places = {"nearby": 0.1, _place(entry, sight): 0.05}
+        places = {"nearby": 0.1, place_of(entry, sight): 0.05}
         yield [
             Detail("other", words, doubt + risk, place=phrase_words(place))
             for words, doubt in _wordings(entry, sight.comes_in_numbers(entry), hearing)
@@ -155,10 +197,11 @@ def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
 
 
 def _light(hearing: Hearing) -> dict[str, float]:
-    if not hearing.setting("outdoors"):
-        return {"indoors": 0.7}
-    if not hearing.setting("day"):
-        return {"at night": 0.4 if hearing.sight.contrast("day") < -0.02 else 2}
+    sight = hearing.sight
+    if sight.outdoors < 0.5:
+        return {"indoors": 0.7} if sight.outdoors < -0.5 else {}
+    if (day := sight.contrast("day")) < 0:
+        return {"at night": 0.4} if day < -0.02 else {"outdoors": 0.5}
     sunny = hearing.sight.contrast("sunny")
     weather = f"on a {'sunny' if sunny > 0 else 'cloudy'} day"
     unclear = abs(sunny) < 0.008
@@ -166,7 +209,7 @@ def _light(hearing: Hearing) -> dict[str, float]:
 
 
 def _frames(hearing: Hearing) -> dict[str, float]:
-    frames = {"a close up of": 0.3} if hearing.sight.contrast("close") > 0.015 else {}
+    frames = {"a close up of": 0.3} if hearing.sight.contrast("close") > 0.025 else {}
     if hearing.looks.colourless:
         frames["a black and white photo of"] = 0.05
     return frames | {"a view of": 1.5}
@@ -177,7 +220,8 @@ def _others(named: list[Entry], sight: Sight) -> list[Entry]:
     found: list[Entry] = []
     for entry in sight.common_things:
         is_scene = entry.kind == "place" and entry.word not in word_set("scenery")
-        if is_scene or entry.kind in ("picture", "clothing") or edits.is_vague(entry):
+        belongs = entry.kind in ("picture", "clothing") or entry.classes & {"vehicle part", "meal"}
+        if is_scene or belongs or edits.is_vague(entry) or entry.word == "seat":
             continue
         if entry.kind == "person":
             entry = entry.lineage[-1]
@@ -198,7 +242,7 @@ def _may_be_the_same(first: Entry, second: Entry, sight: Sight) -> bool:
     return named_alike or overlap > (first.kind != second.kind)
 
 
-def _place(entry: Entry, sight: Sight) -> str:
+def place_of(entry: Entry, sight: Sight) -> str:
     cells = [divmod(region, REGIONS_A_SIDE) for region in sight.regions(entry)]
     if not cells:
         return "nearby"

@@ -13,6 +13,7 @@ from cutline.search.polishing.drafting import merit
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.names import Placed, is_name, name_places
 from cutline.search.polishing.wording import within_the_rules
+from cutline.search.rules import holds
 
 _AND = Word("and", "CCONJ")
 _SENSE_WEIGHT = 0.03  # Of the language model's log-probability, against merit.
@@ -21,15 +22,20 @@ _SENSE_WEIGHT = 0.03  # Of the language model's log-probability, against merit.
 def including(text: str, sentence: Sentence, hearing: Hearing) -> Search[Sentence]:
     """The sentence with the text in it, or as it was if no place was found."""
     rules, sight = hearing.rules, hearing.sight
-    if text not in (missing := set(rules.missing(sentence.text))):
+    if holds(sentence.text, text):
         return sentence
+    missing = set(rules.missing(sentence.text))
     if is_name(text):
         placed = yield from name_places(text, sentence, hearing)
     else:
         placed = [*_word_places(text, sentence, sight), *_from_the_book(text, sentence, hearing)]
     merits: dict[Sentence, float] = {}
     for result, bonus in sorted(placed, key=lambda each: each[1]):
-        if missing - {text} >= set(rules.missing(result.text)) and hearing.allows(result):
+        if (
+            holds(result.text, text)
+            and missing >= set(rules.missing(result.text))
+            and hearing.allows(result)
+        ):
             recased = text not in result.text
             merits[result] = merit(result, sight, any_length=True) + bonus - 0.5 * recased
     best = sorted(merits, key=merits.__getitem__, reverse=True)[:4]
@@ -52,7 +58,7 @@ def _word_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed
         words = phrase_words(text)
         if words[0].tag in ("ADP", "ADV", "SCONJ"):
             yield from _closing_places(words, sentence)
-        elif words[0].tag in VERBS and words[-1].tag not in NOUNS or words[0].tag == "VERBING":
+        elif (words[0].tag in VERBS and words[-1].tag not in NOUNS) or words[0].tag == "VERBING":
             yield from _verb_places(words, sentence)
         if words[0].tag not in ("ADP", "ADV", "SCONJ") and words[-1].tag in NOUNS:
             yield from _noun_places(text, sentence, sight)

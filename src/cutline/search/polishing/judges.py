@@ -54,10 +54,6 @@ class Hearing:
             return False
         return not self.rules.bars(sentence.text) and not is_tactless(sentence, self.sight)
 
-    def setting(self, name: str) -> bool:
-        """Whether the image is outdoors, by day, sunny or close up."""
-        return self.sight.contrast(name) > 0
-
     def chance(self, word: str) -> float:
         """A number from 0 to 1 that depends on the word, the seed and the image alone."""
         return random.Random(f"{self._seed} {word}").random()
@@ -83,9 +79,16 @@ class Hearing:
             return best[0]
         cosines = dict(zip(best, (yield from self.cosines(best)), strict=True))
         winner = max(best, key=lambda each: merits[each] + weight * cosines[each])
-        for each in reversed(best):
+        for each in sorted(best, key=lambda each: each is winner):
             self.note(each, None, each is winner, merit=merits[each], image=cosines[each])
         return winner
+
+    def conclude(self, sentence: Sentence) -> None:
+        """End the record on the caption itself."""
+        if not (
+            self.steps and self.steps[-1].accepted and self.steps[-1].sentence == sentence.text
+        ):
+            self.note(sentence, None, True)
 
     def note(self, sentence: Sentence, slot: int | None, accepted: bool, **scores: float) -> None:
         if self.options.traced:

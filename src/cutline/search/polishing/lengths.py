@@ -1,6 +1,7 @@
 """Meeting a length: shorter by dropping what matters least, longer by adding what is there."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from cutline.english.phrases import Sentence
 from cutline.english.tagging import VERBS
@@ -12,60 +13,59 @@ from cutline.search.polishing.drafting import merit
 from cutline.search.polishing.judges import Hearing
 from cutline.search.rules import OPEN_ENDED
 
+_GROWTH_COST = 0.05  # A sentence that has the length already reads better than one made up to it.
+_DOUBT_COST = 0.3
+_MOST_FORMS = 60
+
 
 def fitted(
     sentences: Sequence[Sentence], low: int, high: int, hearing: Hearing
 ) -> Search[Sentence | None]:
     """The first sentence, or failing that another, at a length in the range."""
-    sight, first = hearing.sight, sentences[0]
-    missing = len(hearing.rules.missing(first.text))
+    if _suits(sentences[0], low, high):
+        return sentences[0]
+    merits = at_length(sentences, low, high, hearing)
+    return (yield from hearing.choose(merits, weight=4, heard=2)) if merits else None
 
-    def keeps_words(sentence: Sentence) -> bool:
-        return len(hearing.rules.missing(sentence.text)) <= missing
 
-    def suits(sentence: Sentence) -> bool:
-        closed = sentence.words[-1].text.split()[-1] not in OPEN_ENDED
-        return (
-            low <= sentence.length <= high
-            and closed
-            and keeps_words(sentence)
-            and not hearing.rules.bars(sentence.text)
-        )
-
-    if suits(first):
-        return first
-    forms = dict.fromkeys(
-        filter(keeps_words, (form for each in sentences for form in _shorter_forms(each)))
-    )
-    own = set(_shorter_forms(first))
-
-    def worth(sentence: Sentence) -> float:
-        return merit(sentence, sight, any_length=True) + 0.05 * (sentence in own)
-
-    merits = {each: worth(each) for each in forms if suits(each)}
-    too_short = (each for each in forms if each.length < low)
-    stems = sorted(
-        too_short, key=lambda each: worth(each) + 0.03 * each.length + (each == first), reverse=True
-    )
+def at_length(
+    sentences: Sequence[Sentence], low: int, high: int, hearing: Hearing
+) -> dict[Sentence, float]:
+    """Forms of the sentences with a length in the range and the first's required words."""
+    rules, first = hearing.rules, sentences[0]
+    missing, own = len(rules.missing(first.text)), set(shorter_forms(first))
+    forms = dict.fromkeys(form for each in sentences for form in shorter_forms(each))
+    worth = {
+        form: merit(form, hearing.sight, any_length=True) + 0.05 * (form in own)
+        for form in forms
+        if low - 12 <= form.length <= high or form in sentences
+        if len(rules.missing(form.text)) <= missing
+    }
+    merits = {form: value for form, value in worth.items() if _suits(form, low, high)}
+    stems = [form for form in worth if form.length < low]
+    stems.sort(key=lambda each: worth[each] + 0.03 * each.length + (each == first), reverse=True)
     for stem in stems[:3]:
-        for longer, doubt in lengthened(stem, low, high, hearing):
-            if suits(longer):
-                merits.setdefault(longer, worth(stem) - 0.3 * doubt)
-        if merits and low > 14:
+        for longer, doubt in lengthened(stem, low, min(high, low + 6), hearing):
+            if _suits(longer, low, high) and len(rules.missing(longer.text)) <= missing:
+                merits.setdefault(longer, worth[stem] - _DOUBT_COST * doubt - _GROWTH_COST)
+        if merits and low > 12:
             break
-    return (yield from hearing.choose(merits, weight=4)) if merits else None
+    return {form: value for form, value in merits.items() if not rules.bars(form.text)}
 
 
-def _shorter_forms(sentence: Sentence) -> list[Sentence]:
-    forms = {sentence: None}
-    waiting = [sentence]
-    while waiting and len(forms) < 60:
-        longer = waiting.pop(0)
-        for form in (*edits.cuts(longer), *_abridgements(longer)):
-            if form not in forms:
-                forms[form] = None
-                waiting.append(form)
-    return list(forms)
+def _suits(sentence: Sentence, low: int, high: int) -> bool:
+    return low <= sentence.length <= high and sentence.words[-1].text.split()[-1] not in OPEN_ENDED
+
+
+@lru_cache(maxsize=2000)
+def shorter_forms(sentence: Sentence) -> tuple[Sentence, ...]:
+    """The sentence, and every grammatical one that is left when parts of it are dropped."""
+    forms = [sentence]
+    for longer in forms:
+        if len(forms) < _MOST_FORMS:
+            shorter = dict.fromkeys((*edits.cuts(longer), *_abridgements(longer)))
+            forms += [form for form in shorter if form not in forms]
+    return tuple(forms)
 
 
 def _abridgements(sentence: Sentence) -> Iterator[Sentence]:
@@ -78,13 +78,12 @@ def _abridgements(sentence: Sentence) -> Iterator[Sentence]:
         yield sentence.spliced(0, subject.start)
     if end < size:
         yield sentence.spliced(end, size)
-    verb = sentence.at(end)
-    if verb.tag in VERBS and sentence.at(end + 1).tag == "ADP":
+    verb, link = sentence.at(end), sentence.at(end + 1)
+    if verb.tag in VERBS and link.tag == "ADP":
         if verb.text in word_set("whole alone"):
             yield sentence.spliced(end + 1, size)
-        if verb.text in (*word_set("still"), "parked", "perched", "walking") and sentence.at(
-            end + 1
-        ).text in word_set("static"):
+        idle = verb.text in {*word_set("still"), "parked", "perched", "walking"}
+        if idle and link.text in word_set("static"):
             yield sentence.spliced(end, end + 1)
     if subject.body > subject.start and sentence.is_plural(subject):
         yield sentence.spliced(subject.start, subject.body)

@@ -70,7 +70,11 @@ def with_adjective(
 def with_closing(
     sentence: Sentence, mood: str, hearing: Hearing
 ) -> Iterator[tuple[Sentence, float]]:
-    by_day = hearing.setting("outdoors") and hearing.setting("day") and "day" not in sentence.text
+    by_day = (
+        hearing.sight.outdoors > 0.5
+        and hearing.sight.contrast("day") > 0
+        and "day" not in sentence.text
+    )
     for word in adjectives(mood, None):
         closing = (
             f"on a {word} day"

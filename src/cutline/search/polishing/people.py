@@ -3,7 +3,7 @@
 from cutline.english.phrases import NounPhrase, Sentence
 from cutline.english.tagging import NOUNS, Word
 from cutline.english.words import folded, word_lists
-from cutline.phrasebook.lexicon import Entry, Name, lexicon
+from cutline.phrasebook.lexicon import Name, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing.edits import may_be_a_person, things
 from cutline.search.rules import listed

@@ -2,39 +2,71 @@
 
 from collections.abc import Sequence
 
-from cutline.english.phrases import Sentence
-from cutline.english.words import words_of
+from cutline.english.phrases import Sentence, parsed
 from cutline.search.batching import Search
 from cutline.search.polishing import moods
 from cutline.search.polishing.drafting import merit
-from cutline.search.polishing.forms import in_form
+from cutline.search.polishing.forms import Form
 from cutline.search.polishing.inclusion import including
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.lengths import fitted
+from cutline.search.polishing.patterns import patterned
+from cutline.search.polishing.templates import filled, fixed_content
+
+_ANY_LENGTH = (1, 1000)
+_FINALISTS, _SEAMS_HEARD = 5, 2
+_MOOD_STEPS = (  # How many words each way of giving a mood adds, and its steps.
+    (1, [moods.with_adjective]),
+    (moods.CLOSING_LENGTH, [moods.with_closing]),
+    (1 + moods.CLOSING_LENGTH, [moods.with_adjective, moods.with_closing]),
+)
 
 
-def shaped(
-    sentences: Sequence[Sentence], hearing: Hearing, taken: Sequence[Sentence] = ()
-) -> Search[Sentence | None]:
-    """The first sentence made to obey the controls. The others lend their words where it cannot."""
-    options, mood = hearing.options, moods.wanted_mood(hearing)
+def shaped(sentences: Sequence[Sentence], hearing: Hearing) -> Search[list[Sentence]]:
+    """Ways for the first sentence to obey the controls, best first. The others lend their words."""
     if not sentences:
-        return (yield from _formed([], [], hearing, taken))
+        return (yield from _word_by_word([], [], hearing))
+    options, mood = hearing.options, moods.wanted_mood(hearing)
     sentence, *others = sentences
-    for text in options.include:
+    for text in (*options.include, *fixed_content(options.template_slots)):
         sentence = yield from including(text, sentence, hearing)
-    low, high = (
-        (len(options.pos_tags),) * 2 if options.pos_tags else options.length_range or (1, 1000)
+    if options.template or options.pos:
+        return (yield from _in_form([sentence, *others], mood, hearing))
+    low, high = options.word_range or _ANY_LENGTH
+    result = (
+        (yield from _with_mood([sentence, *others], mood, low, high, hearing)) if mood else None
     )
-    result = None
-    if mood:
-        result = yield from _with_mood([sentence, *others], mood, low, high, hearing)
     result = result or (yield from fitted([sentence, *others], low, high, hearing))
-    if result and hearing.rules.allows(result.text) and not options.pos:
-        return result
-    added = set(words_of(result.text)) - set(words_of(sentence.text)) if result and mood else set()
-    moody = sorted(added & moods.vocabulary(mood))[:1] if mood else []
-    return (yield from _formed([*filter(None, [result]), sentence, *others], moody, hearing, taken))
+    if result and hearing.rules.allows(result.text):
+        return [result]
+    return (yield from _word_by_word([sentence, *others], _mood_word(result, mood), hearing))
+
+
+def _in_form(
+    sentences: list[Sentence], mood: str | None, hearing: Hearing
+) -> Search[list[Sentence]]:
+    """In whole phrases where that can be done, and word by word where it cannot."""
+    if mood:
+        offers = [
+            each
+            for sentence in sentences[:6]
+            for each in moods.with_adjective(sentence, mood, hearing)
+        ]
+        sentences = [
+            each for each, _ in sorted(offers, key=lambda offer: -offer[1])[:12]
+        ] or sentences
+    merits = (patterned if hearing.options.pos else filled)(sentences, hearing)
+    moody = _mood_word(sentences[0], mood)
+    if moody and mood:
+        merits = {each: value for each, value in merits.items() if _mood_word(each, mood)}
+    ranked = sorted(merits, key=merits.__getitem__, reverse=True)
+    if not ranked:
+        return (yield from _word_by_word(sentences, moody, hearing))
+    return [(yield from hearing.choose(merits, weight=5)), *ranked]
+
+
+def _mood_word(sentence: Sentence | None, mood: str | None) -> list[str]:
+    return sorted(sentence.content & moods.vocabulary(mood))[:1] if sentence and mood else []
 
 
 def _with_mood(
@@ -42,12 +74,7 @@ def _with_mood(
 ) -> Search[Sentence | None]:
     """Try an adjective, then a closing phrase, then both, until the mood is unmistakable."""
     first = None
-    ways = (
-        (1, [moods.with_adjective]),
-        (moods.CLOSING_LENGTH, [moods.with_closing]),
-        (1 + moods.CLOSING_LENGTH, [moods.with_adjective, moods.with_closing]),
-    )
-    for room, steps in ways:
+    for room, steps in _MOOD_STEPS:
         sentence = yield from fitted(sentences, low - room, high - room, hearing)
         convincing = False
         for step in steps:
@@ -59,18 +86,31 @@ def _with_mood(
     return first
 
 
-def _formed(
-    sentences: Sequence[Sentence], moody: list[str], hearing: Hearing, taken: Sequence[Sentence]
-) -> Search[Sentence | None]:
-    required = list(hearing.options.include)
-    scores = (moody and in_form(sentences, required + moody, hearing)) or in_form(
-        sentences, required, hearing
-    )
-    merits = {
-        sentence: 0.08 * score
-        + merit(sentence, hearing.sight, any_length=True)
-        - (not hearing.allows(sentence))
-        for sentence, score in scores.items()
-        if all(sentence.text != other.text for other in taken)
-    }
-    return (yield from hearing.choose(merits, weight=5, heard=4)) if merits else None
+def _word_by_word(
+    sentences: list[Sentence], moody: list[str], hearing: Hearing
+) -> Search[list[Sentence]]:
+    form, required = Form(sentences, hearing), hearing.options.include
+    paths = (moody and form.written([*required, *moody])) or form.written(required)
+    merits: dict[Sentence, float] = {}
+    seams = {}
+    for path in reversed(paths[:30]):
+        sentence = Sentence(path.words)
+        read = parsed(sentence.text)
+        merits[sentence] = (
+            0.08 * path.score
+            + merit(read, hearing.sight, any_length=True)
+            - (not hearing.allows(read))
+        )
+        seams[sentence] = path.seams
+    ranked = sorted(merits, key=merits.__getitem__, reverse=True)
+    if hearing.careful:
+        # Where borrowed runs of words meet, the language model says whether they belong together.
+        places = [
+            (each, max(0, at - 1))
+            for each in ranked[:_FINALISTS]
+            for at in seams[each][-_SEAMS_HEARD:]
+        ]
+        for (sentence, _), fit in zip(places, (yield from hearing.fits(places)), strict=True):
+            merits[sentence] += 0.05 * min(0, fit + 3)
+    finalists = {each: merits[each] for each in ranked[:_FINALISTS]}
+    return [(yield from hearing.choose(finalists, weight=5, heard=2)), *ranked] if ranked else []

@@ -13,7 +13,9 @@ def within_the_rules(sentence: Sentence, hearing: Hearing) -> Sentence | None:
     neutral = hearing.options.neutral
     sentence = without_gender(sentence) if neutral else with_gender_checked(sentence, hearing.sight)
     reworded = around_barred_words(sentence, hearing)
-    return reworded if reworded and hearing.allows(reworded) else None
+    if reworded is None or reworded.length < min(5, sentence.length):
+        return None
+    return reworded if hearing.allows(reworded) else None
 
 
 def around_barred_words(sentence: Sentence, hearing: Hearing) -> Sentence | None:
