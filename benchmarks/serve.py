@@ -62,7 +62,7 @@ def server() -> Iterator[str]:
 
 
 def command_rate(warming: list[Path], paths: list[Path]) -> tuple[float, list[str]]:
-    """Timed from the last line of the first batch, so that its start-up does not count."""
+    """Timed from the last warming photo, so start-up is left out. Any error favours the command."""
     with subprocess.Popen([*CUTLINE, "caption", *warming, *paths], stdout=subprocess.PIPE) as run:
         lines = [(time.perf_counter(), line.decode()) for line in run.stdout]
     texts = [line.rstrip("\r\n").split("\t")[1] for _, line in lines[len(warming) :]]

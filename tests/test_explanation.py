@@ -66,6 +66,12 @@ def test_articles_and_numbers_agree(cat):
     assert "Two cats on a sofa." in [each.text for each in offered("Two dogs on a sofa.", 1, cat)]
 
 
+def test_a_verb_suits_its_preposition(cat):
+    verbs = {each.word for each in offered("A cat standing under a table.", 2, cat)}
+    assert "lying" in verbs
+    assert not verbs & {"staring", "galloping", "perching"}
+
+
 def test_alternatives_obey_the_controls(cat, sights):
     found = offered("A dog on a sofa.", 1, cat, ban="cat", length=5)
     assert found

@@ -4,7 +4,7 @@ Words are numbered from 0, as `supported_words` lists them. A phrase such as "ne
 """
 
 from collections.abc import Collection, Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from cutline.english.phrases import NounPhrase, Sentence, parsed
@@ -122,8 +122,18 @@ def _swaps(sentence: Sentence, at: int, sight: Sight) -> Iterator[tuple[str, Sen
     taken = {each.text for each in sentence.words if each.tag != "ADP"}
     said = _said_in_its_place(sentence, at, sight)
     for new in dict.fromkeys([*kin[: _SCORED - _NEAR_KIN], *said]):
-        if new not in taken:
-            yield new, sentence.spliced(at, at + 1, [Word(new, word.tag)])
+        changed = sentence.spliced(at, at + 1, [Word(new, word.tag)])
+        if new not in taken and _is_idiomatic(changed, at, sight):
+            yield new, changed
+
+
+def _is_idiomatic(sentence: Sentence, at: int, sight: Sight) -> bool:
+    """Whether the phrasebook knows the verb with its preposition: no one is "holding behind"."""
+    return all(
+        sight.book.pair_counts[verb.text.split()[-1], link.text.split()[0]]
+        for verb, link in pairwise(map(sentence.at, (at - 1, at, at + 1)))
+        if verb.tag in VERBS and link.tag == "ADP"
+    )
 
 
 def _things_for(word: Word, sight: Sight) -> list[Entry]:

@@ -9,7 +9,6 @@ from PIL import Image
 from starlette.datastructures import QueryParams
 
 from cutline import Captioner, CutlineError
-from cutline.english.words import words_of
 from cutline.options import Options
 from cutline.options.controls import Controls
 from cutline.options.fields import declarations
@@ -38,21 +37,12 @@ def test_a_caption_is_the_librarys_with_its_words_explained(serve, photo):
 
 
 def test_eight_clients_get_their_own_answers(serve, photos):
-    client = serve()
-    subjects = [
-        ("cat", "tabby"),
-        ("coffee", "espresso", "cup"),
-        ("rocket", "tower"),
-        ("astronaut", "suit", "woman"),
-    ]
-
-    def ask(number):
-        return post(client, "caption", photos[number % 4], length=5 + number // 4 * 4)["text"]
-
+    client, asked = serve(), [(photo, length) for length in (5, 9) for photo in photos]
+    expected = [Captioner(length=length).caption(photo).text for photo, length in asked]
+    assert len(set(expected)) == 8
     with ThreadPoolExecutor(8) as pool:
-        for number, text in enumerate(pool.map(ask, range(8))):
-            assert any(word in text for word in subjects[number % 4]), text
-            assert len(words_of(text)) == 5 + number // 4 * 4
+        answers = pool.map(lambda each: post(client, "caption", each[0], length=each[1]), asked)
+        assert [answer["text"] for answer in answers] == expected
 
 
 def test_locked_words_stay(serve, photo):

@@ -43,7 +43,7 @@ async def json_of(request: Request) -> Any:
 async def awaited(future: Future[T], request: Request) -> T:
     """The future's result, once the body has been read. A client that leaves cancels it."""
     answer = asyncio.wrap_future(future)
-    departure = asyncio.ensure_future(request.receive())
+    departure: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([answer, departure], return_when=asyncio.FIRST_COMPLETED)
     finally:

@@ -16,7 +16,7 @@ class Work(Hashable, Protocol):
     @property
     def batch_size(self) -> int: ...
 
-    def __call__(self, questions: Sequence[Any]) -> Sequence[Any]:
+    def __call__(self, questions: Sequence[Any], /) -> Sequence[Any]:
         """An answer or an exception for each question."""
 
 
