@@ -72,7 +72,8 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "zerocap": {"candidates": 512, "fluency_weight": 0.2},
 }
 _GROUNDED = {"plausibility": 0.003, "screen": 6}
-_FROM_A_DRAFT = {"prompt": "", "growth": False, "blur": False, "margin": 0.02, **_GROUNDED}
+_FROM_A_DRAFT = {"prompt": "", "growth": False, "blur": False, "stop_early": True, "screen": 3}
+_CAUTIOUS = {"margin": 0.025, "plausibility": 0.005, "grounding": 0.06}
 
 _EVERY = {"prompt", "candidates", "screen"}
 _MASKED = _EVERY | {
@@ -103,7 +104,7 @@ def default_recipe(method: str, exact: bool, given: Mapping[str, Any]) -> Recipe
             **_DEFAULTS[method],
             **({"stage_sweeps": _EARLY_SWEEPS, "sweeps": 5} if staged else {}),
             **(_GROUNDED if given.get("grounded") else {}),
-            **(_FROM_A_DRAFT if given.get("start") == "draft" else {}),
+            **(_FROM_A_DRAFT | _CAUTIOUS if given.get("start") == "draft" else {}),
             **({"screen": 0} if exact else {}),
             **given,
         }

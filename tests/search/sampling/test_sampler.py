@@ -105,7 +105,7 @@ def test_a_grounded_search_from_a_draft_keeps_the_subject(photo, method):
 def test_grounding_offers_words_that_the_language_model_cannot_spell(photo):
     captioner = Captioner(method="gibbs", grounded=True, candidates=5)
     slots = [Slot("two"), Slot(), Slot("eating"), Slot("leaves")]
-    chain = Chain(captioner.read(photo), slots, image_words={"giraffes": 1, "running": 1})
+    chain = Chain(captioner.read(photo), slots, image_words=("giraffes", "running"))
     [pool] = captioner.method.proposer([Visit(chain, slots[1])], 5)
     assert len(captioner.method.words.pieces("giraffes")) > 1
     assert pool.fluency[pool.find("giraffes")] > pool.fluency[pool.find("running")]

@@ -1,5 +1,6 @@
 """The state of a search: one sentence for one image, changed a slot at a time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -43,7 +44,8 @@ class Chain:
     after: tuple[str, ...] = ()  # and what the language model reads after it.
     rank: int = 0  # Of an image's chains, each takes another first word.
     sentiment: str | None = None
-    image_words: dict[str, float] = field(default_factory=dict)  # How sure each is, up to 1.
+    image_words: tuple[str, ...] = ()  # On offer at every slot.
+    support: Callable[[str], float] | None = None  # How well the image bears a word out.
 
     stage: int = 0
     image: Tensor = field(init=False)  # Its vector in this stage, so perhaps blurred.

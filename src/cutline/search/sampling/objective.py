@@ -70,12 +70,14 @@ class Objective:
 
     def preference(self, visit: Visit, pool: Pool) -> NDArray[np.float32]:
         """In cosine: for likely words, for the image's words, and for the word that is there."""
-        recipe, image_words = self.recipe, visit.chain.image_words
+        recipe, support = self.recipe, visit.chain.support
         preference = recipe.plausibility * pool.log_probabilities
-        if recipe.margin:
-            preference += recipe.margin * (pool.words == visit.slot.word)
-        if image_words:
-            preference += recipe.grounding * np.array([image_words.get(w, 0) for w in pool.words])
+        if recipe.margin and (present := pool.find(visit.slot.word)) is not None:
+            # Being likelier than the word that is there is no reason to replace it.
+            preference = preference.clip(max=preference[present])
+            preference[present] += recipe.margin
+        if support:
+            preference += recipe.grounding * np.fromiter(map(support, pool.words), np.float32)
         return preference
 
     def cosines(self, chains: Sequence[Chain]) -> list[float]:

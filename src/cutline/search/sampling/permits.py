@@ -5,6 +5,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
+from cutline.english.vocabulary import dictionary, word_classes
 from cutline.english.words import folded, word_lists
 from cutline.search.rules import OPEN_ENDED, PhraseSet, Rules, listed
 from cutline.search.sampling.chains import Visit
@@ -40,9 +41,8 @@ class Permits:
         if not word or ((word,) in self._barred.phrases if is_plain else self._barred.find(word)):
             return False
         if tag:
-            from cutline.english.vocabulary import word_classes
-
-            return tag in word_classes(word.lower()) and self.word(word, None, last)
+            tags = word_classes(word).union(dictionary().get(word.lower(), ()))
+            return tag in tags and self.word(word, None, last)
         return not last or self._ends_freely or word.lower() not in OPEN_ENDED
 
     def _tokens(self, tag: str | None = None, last: bool = False) -> Tensor:

@@ -21,7 +21,13 @@ from cutline.search.sampling.permits import Permits
 from cutline.search.sampling.proposals import Pool, Proposer
 from cutline.search.sampling.schedule import Stage, hold_back, stages_of
 from cutline.search.sampling.screen import Screen, shortlist
-from cutline.search.sampling.sightings import Found, as_captions, drafts_for, image_words
+from cutline.search.sampling.sightings import (
+    Found,
+    as_captions,
+    drafts_for,
+    image_words,
+    support_for,
+)
 from cutline.search.sampling.stand_ins import stand_ins
 from cutline.search.sampling.starts import drafted_chain, masked_chains, pin_required
 from cutline.search.sampling.sweeps import Move, Sweeper
@@ -85,13 +91,17 @@ class Sampler(MatcherMethod):
             ):
                 if drafts:
                     group[:] = (drafted_chain(photo, each, options, recipe) for each in drafts)
-        needs_sight = recipe.grounded or options.sentiment == "auto"
-        sights = self.sights(photos) if needs_sight else [None] * len(photos)
-        for group, sight in zip(groups, sights, strict=True):
-            words = image_words(sight) if sight and recipe.grounded else {}
-            mood = sight.sentiment() if sight and options.sentiment == "auto" else options.sentiment
+        for photo, group in zip(photos, groups, strict=True):
+            sentiment, words, support = options.sentiment, {}, None
+            if sentiment == "auto":
+                sentiment = self.sights([photo])[0].sentiment()
+            if recipe.grounded or recipe.start == "draft":
+                [sight] = self.sights([photo])
+                words = image_words(sight)
+                support = support_for(sight, words)
             for chain in group:
-                chain.image_words, chain.sentiment = words, mood
+                chain.sentiment, chain.support = sentiment, support
+                chain.image_words = tuple(words) if recipe.grounded else ()
         return groups
 
     def _enter(self, groups: list[list[Chain]], number: int, stage: Stage) -> None:

@@ -1,16 +1,19 @@
 """What the samplers take from the phrasebook: drafts, the image's words, and confidence."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
+from functools import cache
 
 from cutline.english.words import words_of
 from cutline.methods.base import MatcherMethod, Photo
 from cutline.options import Options
 from cutline.options.controls import Controls
 from cutline.phrasebook.book import plain
+from cutline.phrasebook.lexicon import lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.results import Caption, Step
+from cutline.search.sampling.permits import FUNCTION_WORDS
 
 _LEXICON_WORDS, _LEXICON_CERTAINTY = 12, 0.3
 _NEIGHBOURS, _NEIGHBOUR_TEMPERATURE = 24, 0.04
@@ -47,6 +50,18 @@ def image_words(sight: Sight) -> dict[str, float]:
         for word in name.lower().split():
             words[word] = max(words.get(word, 0), _LEXICON_CERTAINTY)
     return {word: certainty for word, certainty in words.items() if word.isalpha()}
+
+
+def support_for(sight: Sight, words: dict[str, float]) -> Callable[[str], float]:
+    """From 1 for a word that is surely the image's, to -1 for a thing that is surely absent."""
+
+    @cache
+    def support(word: str) -> float:
+        senses = lexicon().senses.get(word, ())
+        chance = max((sight.entry_presence(entry) for entry, _ in senses), default=0.5)
+        return words.get(word, 0.0) - (0 if word in FUNCTION_WORDS else 1 - chance)
+
+    return support
 
 
 def as_captions(

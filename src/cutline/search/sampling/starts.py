@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cutline.english.tagging import tagged
+from cutline.english.vocabulary import word_classes
 from cutline.english.words import words_of
 from cutline.methods.base import Photo
 from cutline.options import Options
@@ -12,6 +14,7 @@ from cutline.search.sampling.chains import Chain, Slot
 from cutline.search.sampling.layouts import Phrase, empty_layout, find_places, required_phrases
 from cutline.search.sampling.wordlist import FULL_STOP, WordList
 
+_SWAPPED = ("NOUN", "NOUNS", "ADJ", "VERBING")
 _ARTICLES = ("a", "an", "the")
 
 
@@ -37,13 +40,18 @@ def masked_chains(photo: Photo, options: Options, recipe: Recipe, rules: Rules) 
 
 
 def drafted_chain(photo: Photo, draft: str, options: Options, recipe: Recipe) -> Chain:
-    """The draft obeys the controls already, so the words that they name are fixed."""
+    """The draft obeys the controls, so the words that they name are fixed."""
     named = {word.lower() for text in options.include for word in words_of(text)}
     named.update(word.lower() for word in options.template_slots)
     first, *rest = draft.removesuffix(FULL_STOP).split()
     if first.istitle() and not any(first in text.split() for text in options.include):
         first = first.lower()
     layout = [Slot(word, word.lower() in named or not word.isalpha()) for word in (first, *rest)]
+    if recipe.margin:  # A cautious search keeps the grammar too, and swaps like for like.
+        tags = {word.text.lower(): word.tag for word in tagged(draft) if word.tag in _SWAPPED}
+        for slot in layout:
+            slot.tag = tags.get(slot.word.lower())
+            slot.fixed |= slot.tag is None
     for slot, tag in zip(layout, options.pos_tags, strict=False):
         slot.tag = tag
     return Chain(photo, layout, tuple(recipe.prompt.lower().split()), (FULL_STOP,))
@@ -80,8 +88,6 @@ def _fits(chain: Chain, phrases: list[Phrase], words: WordList) -> dict[tuple[ob
 
 def _suitability(slots: list[Slot], phrase: Phrase, start: int) -> float:
     """In nats, and more than any fit: a name is the subject, and a word keeps its class."""
-    from cutline.english.vocabulary import word_classes
-
     is_name = phrase[0][0].isupper()
     score = 100.0 * (start == 0) if is_name else -100.0 * slots[0].yields
     for slot, word in zip(slots, phrase, strict=True):
