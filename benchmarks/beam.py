@@ -80,7 +80,9 @@ def main() -> None:
     # oneDNN repacks the LSTM's weights at every call, which would slow a one-word step unfairly.
     with torch.backends.mkldnn.flags(enabled=False):
         started = time.perf_counter()
-        theirs = [plain_beam(plain, image, settings, barred, writer.most) for image in features]
+        theirs = [
+            plain_beam(plain, image, settings, barred, writer.steering.most) for image in features
+        ]
         looped = time.perf_counter() - started
 
     same = sum(list(a) == b for a, b in zip(ours, theirs, strict=True))

@@ -59,9 +59,9 @@ def die_after_epoch_two(line):
         raise Killed
 
 
-@pytest.mark.parametrize("finetune", [False, True])
-def test_a_killed_run_resumes_to_the_same_weights(finetune, squares, small, tmp_path):
-    options = {**small, "epochs": 3, "finetune": finetune, "device": "cpu"}
+@pytest.mark.parametrize("kind", [{}, {"finetune": True}, {"arch": "conditioned-lstm"}])
+def test_a_killed_run_resumes_to_the_same_weights(kind, squares, small, tmp_path):
+    options = {**small, "epochs": 3, **kind, "device": "cpu"}
     whole = cutline.train(squares, tmp_path / "whole", **options)
     with pytest.raises(Killed):
         cutline.train(squares, tmp_path / "cut", log=die_after_epoch_two, **options)

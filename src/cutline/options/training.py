@@ -18,7 +18,7 @@ _DOCUMENT: dict[str, Any] = {
     "layers": 1,
     "dropout": 0.0,
     "noise": 0.0,
-    "epochs": 4,
+    "epochs": 3,
     "batch_size": 16,
     "learning_rate": 1e-3,
     "weight_decay": 0.01,

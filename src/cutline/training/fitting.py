@@ -58,12 +58,13 @@ def fit(
             break
         number, started = len(history) + 1, time.perf_counter()
         torch.manual_seed(seed + (number << 32) + number)  # A resumed run draws the same numbers.
-        scores = (trainer.train_epoch(number), *trainer.teacher_forced(), trainer.free_cider())
-        history.append(Epoch(number, *scores, time.perf_counter() - started))
-        if best_epoch(history) is history[-1]:
-            best = {
-                name: x.to("cpu", copy=True) for name, x in trainer.trained.state_dict().items()
-            }
+        loss = trainer.train_epoch(number)
+        with trainer.averaged():
+            scores = (*trainer.teacher_forced(), trainer.free_cider())
+            history.append(Epoch(number, loss, *scores, time.perf_counter() - started))
+            if best_epoch(history) is history[-1]:
+                weights = trainer.trained.state_dict()
+                best = {name: each.to("cpu", copy=True) for name, each in weights.items()}
         _save(trainer, folder / CHECKPOINT, run, history, best)
         log(str(history[-1]))
     trainer.trained.load_state_dict(best)

@@ -1,7 +1,8 @@
 """One epoch of training, and validation."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,7 @@ from cutline.training.writing import Writer
 
 _WARM_UP_SHARE = 0.05
 _ENCODER_STEP_SIZE = 1e-5
+_WEIGHTS_AVERAGED = 32
 _VALIDATION_BATCH = 128
 _MOST_DECODED = 1000
 
@@ -83,6 +85,7 @@ class Trainer:
             self.trained["encoder"] = encoder
             groups.append({"params": encoder.parameters(), "weight_decay": 0.0})
             self._step_sizes.append(_ENCODER_STEP_SIZE)
+        self._average: list[Tensor] = []
         self.optimizer = torch.optim.AdamW(groups, weight_decay=recipe.weight_decay, fused=True)
 
     def _predict(self, examples: Examples, batch: Batch) -> tuple[Tensor, Tensor]:
@@ -107,14 +110,42 @@ class Trainer:
         steps = self.rows.steps(self.recipe.batch_size)
         batches = self.rows.shuffled(self.recipe.batch_size)
         total = torch.zeros((), device=self.device)
+        stride, samples = max(1, steps // _WEIGHTS_AVERAGED), 0
         with progress(batches, label=f"epoch {number}", unit="step", total=steps) as bar:
             bar.leave = False
             for done, batch in enumerate(bar, 1):
                 elapsed = (number - 1 + (done - 0.5) / steps) / self.recipe.epochs
                 total += self.step(batch, self._pace(elapsed))
+                if self.recipe.schedule == "constant" and (steps - done) % stride == 0:
+                    samples += 1
+                    self._add_to_average(1 / samples)
                 if done % 20 == 0 or done == steps:
                     bar.set_postfix(loss=f"{_finite(float(total)) / done:.3f}", refresh=False)
         return float(total) / steps
+
+    def _add_to_average(self, share: float) -> None:
+        weights = [each.detach() for each in self.network.parameters()]
+        if share == 1:
+            self._average = [each.clone() for each in weights]
+        for mean, each in zip(self._average, weights, strict=True):
+            mean.lerp_(each, share)
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Put the last epoch's mean weights in place for a while.
+
+        At a constant step size the weights circle a minimum, and their mean lies nearer to it.
+        """
+
+        def swap() -> None:
+            for mean, weights in zip(self._average, self.network.parameters(), strict=False):
+                mean.data, weights.data = weights.data, mean.data
+
+        swap()
+        try:
+            yield
+        finally:
+            swap()
 
     def _pace(self, elapsed: float) -> float:
         if self.recipe.schedule == "constant":
