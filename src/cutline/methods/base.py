@@ -63,7 +63,7 @@ class MatcherMethod:
         if unseen := [photo for photo in photos if photo.sight is None]:
             vectors = self.see(unseen)
             patches = [photo.patches for photo in unseen]
-            sights = look(vectors, self.matcher, self.options.memory, patches)
+            sights = look(vectors, patches, self.matcher, self.options.memory)
             for photo, sight in zip(unseen, sights, strict=True):
                 photo.sight = sight
         return [photo.sight for photo in photos if photo.sight]

@@ -51,6 +51,7 @@ class Book:
     def __init__(self, texts: Sequence[str], vectors: Tensor):
         self.texts = texts
         self.vectors = vectors
+        self.profile = lru_cache(maxsize=10_000)(self._profile)
         self._prepositions: dict[str, Counter[str]] = {}
 
     @cached_property
@@ -113,19 +114,22 @@ class Book:
     def pair_counts(self) -> Counter[tuple[str, str]]:
         return Counter(pair for words in self.words for pair in pairwise(words))
 
-    def profile(self, text: str) -> dict[object, float]:
+    def _profile(self, text: str) -> tuple[tuple[object, float], ...]:
         """A sentence's words and word pairs as one tf-idf vector, half for each."""
-        words = _split(text)
+        words, total = _split(text), len(self.texts)
         singles = {word: len(self.rows_with.get(word, ())) for word in words}
         pairs = {pair: self.pair_counts[pair] for pair in pairwise(words)}
-        profile: dict[object, float] = {}
+        profile: list[tuple[object, float]] = []
         for counts in (singles, pairs):
-            weights = [math.log((len(self.texts) + 2) / (count + 1)) for count in counts.values()]
+            weights = [math.log((total + 2) / (min(count, total) + 1)) for count in counts.values()]
             size = math.sqrt(2) * math.hypot(*weights)
-            profile.update(
-                (gram, weight / size) for gram, weight in zip(counts, weights, strict=True)
-            )
-        return profile
+            profile += zip(counts, (weight / size for weight in weights), strict=True)
+        return tuple(profile)
+
+    def comes_in_numbers(self, entry: Entry) -> bool:
+        """Whether the book more often speaks of several, as of trees, than of one."""
+        name = entry.names[0]
+        return len(self.rows_holding(name.plural)) > len(self.rows_holding(name.word))
 
 
 def _split(text: str) -> list[str]:

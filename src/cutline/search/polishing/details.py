@@ -146,7 +146,7 @@ def _details(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
         places = {"nearby": 0.1, place_of(entry, sight): 0.05}
         yield [
             Detail("other", words, doubt + risk, place=phrase_words(place))
-            for words, doubt in _wordings(entry, sight.comes_in_numbers(entry), hearing)
+            for words, doubt in _wordings(entry, sight.book.comes_in_numbers(entry), hearing)
             for place, risk in places.items()
         ]
 
@@ -233,13 +233,8 @@ def _others(named: list[Entry], sight: Sight) -> list[Entry]:
 
 
 def _may_be_the_same(first: Entry, second: Entry, sight: Sight) -> bool:
-    if first.is_related(second) or sight.resembles(first, second):
-        return True
-    if first.kind == second.kind and first.kind in ("person", "animal"):
-        return True
-    overlap = len(set(sight.regions(first)) & set(sight.regions(second)))
-    named_alike = not set(first.word.split()).isdisjoint(second.word.split())
-    return named_alike or overlap > (first.kind != second.kind)
+    both_alive = first.kind == second.kind and first.kind in ("person", "animal")
+    return both_alive or first.is_related(second) or sight.confuses(first, second)
 
 
 def place_of(entry: Entry, sight: Sight) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cutline.english.phrases import Sentence
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
+from cutline.search.polishing.additions import additions
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.wording import within_the_rules
 
@@ -87,7 +88,7 @@ def _nearest_first(sight: Sight) -> Iterator[tuple[Sentence, float]]:
 
 def _variants(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
     yield from (cut for cut in edits.cuts(sentence) if cut.length > 4)
-    yield from edits.additions(sentence, sight, least=0.75)
+    yield from additions(sentence, sight)
     for result, _, old, new in edits.noun_swaps(sentence, sight):
         near = new.kind in ("animal", "food", "vehicle") or new.parent is old.parent
         clear = sight.entry_presence(old) < 0.6 and sight.entry_presence(new) > 0.85

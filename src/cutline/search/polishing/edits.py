@@ -95,71 +95,6 @@ def cuts(sentence: Sentence) -> tuple[Sentence, ...]:
     return tuple(sentence.spliced(start, end) for start, end in dict.fromkeys(spans))
 
 
-def additions(sentence: Sentence, sight: Sight, least: float) -> Iterator[Sentence]:
-    """The sentence with a neighbour's phrase about a thing that it does not yet name."""
-    if not sentence.phrases or (last := sentence.phrases[-1]).end != len(sentence.words):
-        return
-    used = {word.text for word in sentence.words}
-    named = [entry for _, entry in things(sentence, sight)]
-    placed = any(entry.kind == "place" for entry in named)
-    ending = sight.sense(sentence.words[-1])
-    subject = subject_kind(sentence, sight)
-    if subject in (None, "picture"):
-        return
-    listing = sentence.at(last.start - 1).tag == "CCONJ"
-    for words, entry, host, donor_subject in _offers(sight):
-        if sight.entry_presence(entry) < least or mentions(sentence, entry, sight):
-            continue
-        link = words[0].text
-        if any(sight.resembles(entry, other) for other in named) or (listing and link != "in"):
-            continue
-        same_host = bool(host and ending and host.is_related(ending))
-        if sentence.at(last.start - 1).text == "with" and link in ("with", "and"):
-            if "and" not in used and subject == donor_subject and (same_host or link == "with"):
-                yield Sentence((*sentence.words, Word("and", "CCONJ"), *words[1:]))
-        elif (
-            link in used
-            or link == "and"
-            or (link in word_set("beside") and not used.isdisjoint(word_set("beside")))
-        ):
-            continue
-        elif entry.kind == "place" and link not in word_set("beside"):
-            if not placed and (same_host or (link == "in" and subject == donor_subject)):
-                yield Sentence(sentence.words + words)
-        elif same_host or (link in word_set("beside") and subject == donor_subject):
-            yield Sentence(sentence.words + words)
-
-
-@lru_cache(maxsize=256)
-def _offers(sight: Sight) -> list[tuple[tuple[Word, ...], Entry, Entry | None, str | None]]:
-    """The neighbours' phrases such as "near a fence": each with its thing, the thing before it,
-    and the type of its sentence's subject."""
-    offers = []
-    for donor, _ in sight.neighbours:
-        for phrase, entry in things(donor, sight):
-            link, after = donor.at(phrase.start - 1), donor.at(phrase.end)
-            whole = after.tag in ("END", "CCONJ") or after.text in word_set("beside")
-            owned = donor.words[phrase.start].tag == "POSSESSIVE" or entry.kind == "part"
-            owned |= donor.words[phrase.start].text == "the" and entry.kind not in (
-                "place",
-                "structure",
-            )
-            if (
-                link.tag in ("ADP", "CCONJ")
-                and link.text in word_set("static")
-                and whole
-                and not owned
-            ):
-                lead = donor.words[phrase.start : phrase.body]
-                nouns = [
-                    word for word in donor.words[phrase.body : phrase.end] if word.tag in NOUNS
-                ]
-                before = donor.at(phrase.start - 2)
-                host = sight.sense(before) if before.tag in NOUNS else None
-                offers.append(((link, *lead, *nouns), entry, host, subject_kind(donor, sight)))
-    return list(dict.fromkeys(offers))
-
-
 def subject_kind(sentence: Sentence, sight: Sight) -> str | None:
     entry = sentence.subject and sight.sense(sentence.words[sentence.subject.head])
     return entry.kind if entry else None
@@ -185,21 +120,9 @@ def requalified(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
 
 def takes_a_colour(thing: Entry) -> bool:
     """Whether a colour tells something: it does of a car or a cat, and not of a zebra."""
-    if (
-        any(part in lexicon().qualities for part in thing.word.split())
-        or not thing.names[0].countable
-    ):
-        return False
-    if thing.kind == "animal":
-        return thing.word in ("dog", "puppy", "cat", "kitten", "horse", "cow", "bird")
-    return thing.kind in _COLOURED or thing.word in (
-        "flower",
-        "wall",
-        "door",
-        "house",
-        "building",
-        "sign",
-    )
+    has_one = any(part in lexicon().qualities for part in thing.word.split())
+    varies = thing.kind in _COLOURED or thing.word in word_set("of any colour")
+    return varies and not has_one and thing.names[0].countable
 
 
 def colour_of(thing: Entry, sight: Sight) -> Entry:
@@ -259,11 +182,3 @@ def dressed(sentence: Sentence, garment: tuple[Word, ...]) -> Sentence:
 
 def is_vague(entry: Entry) -> bool:
     return entry.word in word_set("too vague")
-
-
-def may_be_a_person(animal: Entry, sight: Sight, people_named: bool = False) -> bool:
-    person = lexicon().roots["person"]
-    lead = sight.score(sight.best(animal)) - sight.score(sight.best(person))
-    if animal.classes & {"monkey", "ape"}:
-        return lead < 0.02
-    return not people_named and lead < 0 and sight.entry_presence(animal) < 0.9

@@ -61,7 +61,7 @@ def with_adjective(
             continue
         backdrop = entry.word in ("ground", "floor", "wall", "pole", "air", "dirt")
         value = (
-            sight.entry_presence(entry) - 0.15 * rank - 0.2 * (phrase.head - phrase.body) - backdrop
+            sight.entry_presence(entry) - 0.25 * rank - 0.2 * (phrase.head - phrase.body) - backdrop
         )
         for word in adjectives(mood, entry):
             yield edits.described(sentence, phrase, word), value + 0.6 * hearing.chance(word)
@@ -107,4 +107,4 @@ def most_fitting(
     convincing = {each: merits[each] for each in best if carried[each] > _CONVINCING}
     if not convincing:
         return max(best, key=carried.__getitem__), False
-    return (yield from hearing.choose(convincing, weight=15, heard=2)), True
+    return (yield from hearing.choose(convincing, weight=8, heard=2)), True

@@ -1,11 +1,13 @@
 """Care with people: no guess at who they are, and never an animal's name for one."""
 
+from itertools import pairwise
+
 from cutline.english.phrases import NounPhrase, Sentence
 from cutline.english.tagging import NOUNS, Word
 from cutline.english.words import folded, word_lists
 from cutline.phrasebook.lexicon import Name, lexicon
 from cutline.phrasebook.sight import Sight
-from cutline.search.polishing.edits import may_be_a_person, things
+from cutline.search.polishing.edits import things
 from cutline.search.rules import listed
 
 CLOSE_CALL = 0.004  # Of cosine, between the words for the two genders.
@@ -20,17 +22,19 @@ def is_tactless(sentence: Sentence, sight: Sight) -> bool:
     """Whether it guesses at race, religion, health or crime, or may call a person an animal."""
     if listed("sensitive").find(sentence.text):
         return True
-    people, animals = [], []
-    for phrase, entry in things(sentence, sight):
-        if entry.kind == "person":
-            people.append(entry)
-            if any(
-                word.text.lower() in _ORIGINS for word in sentence.words[phrase.body : phrase.head]
-            ):
-                return True
-        elif entry.kind == "animal":
-            animals.append(entry)
-    return any(may_be_a_person(animal, sight, bool(people)) for animal in animals)
+    named = dict(things(sentence, sight))
+    people = [phrase for phrase, entry in named.items() if entry.kind == "person"]
+    described = (word for each in people for word in sentence.words[each.body : each.head])
+    if any(word.text.lower() in _ORIGINS for word in described):
+        return True
+    for animal in (entry for entry in named.values() if entry.kind == "animal"):
+        # People are often beside animals. Only for apes is that no excuse.
+        plainly_there = bool(people) or sight.entry_presence(animal) >= 0.9
+        if sight.may_be_a_person(animal) and (
+            animal.classes & {"monkey", "ape"} or not plainly_there
+        ):
+            return True
+    return False
 
 
 def with_gender_checked(
@@ -65,16 +69,11 @@ def _lead(word: str, sight: Sight) -> float:
 def without_gender(sentence: Sentence) -> Sentence:
     for phrase in reversed(sentence.phrases):
         sentence = _neutral_head(sentence, phrase)
-    words = sentence.words
-    for at in range(len(words) - 4):  # "A person and a person" are two people.
-        if (
-            words[at : at + 2] == words[at + 3 : at + 5]
-            and words[at + 2].text == "and"
-            and words[at].text == "a"
-            and words[at + 1].tag == "NOUN"
-        ):
-            both = [Word("two", "NUM"), Word(Name(words[at + 1].text).plural, "NOUNS")]
-            sentence = sentence.spliced(at, at + 5, both)
+    for first, second in pairwise(sentence.phrases):  # "A person and a person" are two people.
+        twins = sentence.words[first.start : first.end] == sentence.words[second.start : second.end]
+        if twins and sentence.link(second) == "and" and sentence.words[first.start].text == "a":
+            both = [Word("two", "NUM"), Word(Name(sentence.head(first).text).plural, "NOUNS")]
+            sentence = sentence.spliced(first.start, second.end, both)
             break
     return _with_owner(sentence, "their")
 

@@ -89,8 +89,7 @@ def _corrections(sentence: Sentence, word: Word, hearing: Hearing) -> Search[lis
     places = [(result, at + len(result.words) - len(sentence.words)) for _, result in offers]
     proposals = []
     for (new, result), fit in zip(offers, (yield from hearing.fits(places)), strict=True):
-        noun = Word(new.word, "NOUN")
-        promise = 3 * sight.entry_presence(new) + 2 * math.sqrt(sight.support(noun)) + 0.3 * fit
+        promise = 3 * sight.entry_presence(new) + 2 * math.sqrt(sight.support(new)) + 0.3 * fit
         promise += 0.5 * (new.kind == old.kind) - 1.5 * (
             new.kind in _OVERLOOKED and new.kind not in (old.kind, "person")
         )
@@ -114,7 +113,7 @@ def _replacements(
         if new in named or new.is_related(old) or edits.is_vague(new):
             continue
         if old.kind == "person" and (
-            new.kind != "animal" or person or peopled or edits.may_be_a_person(new, sight)
+            new.kind != "animal" or person or peopled or sight.may_be_a_person(new)
         ):
             continue
         if old.kind == "place" and new.kind not in ("place", "structure", "furniture"):

@@ -96,11 +96,11 @@ def _word_by_word(
     for path in reversed(paths[:30]):
         sentence = Sentence(path.words)
         read = parsed(sentence.text)
-        merits[sentence] = (
-            0.08 * path.score
-            + merit(read, hearing.sight, any_length=True)
-            - (not hearing.allows(read))
-        )
+        tactless = not hearing.allows(read)
+        if not tactless or hearing.options.template or required:  # The user's own words may be.
+            merits[sentence] = (
+                0.08 * path.score + merit(read, hearing.sight, any_length=True) - tactless
+            )
         seams[sentence] = path.seams
     ranked = sorted(merits, key=merits.__getitem__, reverse=True)
     if hearing.careful:
