@@ -109,3 +109,19 @@ def test_grounding_offers_words_that_the_language_model_cannot_spell(photo):
     [pool] = captioner.method.proposer([Visit(chain, slots[1])], 5)
     assert len(captioner.method.words.pieces("giraffes")) > 1
     assert pool.fluency[pool.find("giraffes")] > pool.fluency[pool.find("running")]
+
+
+def test_a_draft_keeps_a_word_that_it_repeats(tiny_captioner, photo, monkeypatch):
+    draft = "A black sheep among white sheep."
+    monkeypatch.setattr("cutline.search.sampling.sampler.drafts_for", lambda *_: [[draft]])
+    assert tiny_captioner("gibbs", start="draft", margin=1).caption(photo).text == draft
+
+
+def test_auto_takes_the_mood_from_the_image(tiny_captioner, photo, monkeypatch):
+    monkeypatch.setattr("cutline.phrasebook.sight.Sight.sentiment", lambda _: "negative")
+    auto, negative = (
+        tiny_captioner("gibbs", sentiment=mood, length=3, traced=True, **QUICK).caption(photo)
+        for mood in ("auto", "negative")
+    )
+    assert auto.trace == negative.trace
+    assert "mood" in auto.trace[0].scores

@@ -23,6 +23,7 @@ class Slot:
     fixed: bool = False
     yields: bool = False  # Fixed, unless a required word needs its place.
     tag: str | None = None
+    drafted: str = ""  # The draft's word, which may stay even if the sentence has it twice.
     stage: int = 0  # The first stage in which the sentence has this slot.
     settled_in: tuple[str, ...] = ()  # The sentence as the last visit to this slot left it.
     tried: set[str] = field(default_factory=set)  # Words that the matcher has scored here.

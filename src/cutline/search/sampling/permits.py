@@ -56,9 +56,10 @@ class Permits:
         """The words that the rest of the sentence rules out."""
         words = [word.lower() for word in visit.words]
         before, after = words[: visit.index], words[visit.index + 1 :]
-        clashing: set[str] = set()
+        clashing = set() if visit.is_last else {FULL_STOP}
         if not self._as_published:
-            clashing = {*before[-1:], *after[:1]} | set(words) - FUNCTION_WORDS
+            repeats = {*before[-1:], *after[:1]} | set(words) - FUNCTION_WORDS
+            clashing |= repeats - {visit.slot.drafted}
         left, right = folded(" ".join(before)), folded(" ".join(after))
         for neighbour in (*left[-1:], *right[:1]):
             for phrase in self._phrases_with.get(neighbour, ()):

@@ -46,7 +46,10 @@ def drafted_chain(photo: Photo, draft: str, options: Options, recipe: Recipe) ->
     first, *rest = draft.removesuffix(FULL_STOP).split()
     if first.istitle() and not any(first in text.split() for text in options.include):
         first = first.lower()
-    layout = [Slot(word, word.lower() in named or not word.isalpha()) for word in (first, *rest)]
+    layout = [
+        Slot(word, word.lower() in named or not word.isalpha(), drafted=word)
+        for word in (first, *rest)
+    ]
     if recipe.margin:  # A cautious search keeps the grammar too, and swaps like for like.
         tags = {word.text.lower(): word.tag for word in tagged(draft) if word.tag in _SWAPPED}
         for slot in layout:
