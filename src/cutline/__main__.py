@@ -1,5 +1,4 @@
-import sys
+from cutline.cli.main import run
 
-from cutline.cli.main import main
-
-sys.exit(main())
+if __name__ == "__main__":
+    run()

@@ -1,10 +1,13 @@
 """The entry point, which loads only the command that was asked for."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from cutline.errors import CutlineError
 
@@ -41,3 +44,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("cutline: interrupted", file=sys.stderr)
         return 130
+
+
+def run() -> NoReturn:
+    """`main` as a whole process. Collecting less often, and not at exit, saves it a second."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    sys.exit(main())

@@ -16,6 +16,8 @@ from cutline.search.polishing.judges import Hearing
 
 Words = tuple[Word, ...]
 _OTHERS = 8
+# The most doubt at which a detail is put to the matcher unasked: the subject's, and any other.
+_TELLING, _INCIDENTAL = 1.0, 0.5
 _AND, _COMMA = Word("and", "CCONJ"), Word(",", "PUNCT")
 _IN, _WITH = Word("in", "ADP"), Word("with", "ADP")
 
@@ -51,9 +53,12 @@ def lengthened(
 
 def telling_details(sentence: Sentence, hearing: Hearing) -> Iterator[tuple[Sentence, float]]:
     """The sentence with one clear colour, of a thing or of what its subject wears, and the doubt."""
+    subject = sentence.subject
     for choices in _looks(sentence, hearing):
         for detail in choices:
-            if detail.doubt < 0.8 and not sentence.has(
+            central = detail.role == "clothes" or (subject and detail.position == subject.head)
+            most = _TELLING if central else _INCIDENTAL
+            if detail.doubt < most and not sentence.has(
                 *(each.text for each in detail.words if each.tag == "ADJ")
             ):
                 yield _assembled(sentence, [detail]), detail.doubt
@@ -96,7 +101,7 @@ def adjectives_for(head: Word, hearing: Hearing) -> dict[str, float]:
     if entry and (edits.takes_a_colour(entry) or entry.kind == "animal"):
         colour = edits.colour_of(entry, sight)
         if is_unmistakable(Word(colour.word, "ADJ")):
-            offers[colour.word] = 0.2 * (1 - sight.colour_chances(entry)[colour])
+            offers[colour.word] = 0.2 * (1 - edits.colours_of(entry, sight)[colour])
     return offers
 
 
@@ -172,8 +177,8 @@ def _wordings(entry: Entry, plural: bool, hearing: Hearing) -> Iterator[tuple[Wo
 
 
 def _colour(entry: Entry, sight: Sight) -> tuple[Words, float]:
-    colour = edits.colour_of(entry, sight)
-    return (Word(colour.word, "ADJ"),), 0.1 - math.log(sight.colour_chances(entry)[colour])
+    colour, chance = next(iter(edits.colours_of(entry, sight).items()))
+    return (Word(colour.word, "ADJ"),), 0.1 - math.log(chance)
 
 
 def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:

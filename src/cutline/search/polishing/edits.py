@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from cutline.english.phrases import A, NounPhrase, Sentence
+from cutline.english.phrases import A, NounPhrase, Sentence, is_countable
 from cutline.english.tagging import NOUNS, VERBS, Word
 from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry, lexicon
@@ -68,6 +68,13 @@ def noun_swaps(
 def is_fixed(sentence: Sentence, phrase: NounPhrase) -> bool:
     """Whether the noun is part of a set phrase: "at the camera", "taking a photo", "on horseback"."""
     head, before = sentence.words[phrase.head].text, sentence.at(phrase.start - 1).text
+    if (
+        phrase.start == phrase.body
+        and before
+        and not sentence.is_plural(phrase)
+        and is_countable(head)
+    ):
+        return True
     if head == "camera":
         return sentence.words[phrase.start].text == "the"
     return head in ("photo", "picture", "selfie", "sky", "ground", "sun") and bool(before)
@@ -122,14 +129,23 @@ def takes_a_colour(thing: Entry) -> bool:
     """Whether a colour tells something: it does of a car or a cat, and not of a zebra."""
     has_one = any(part in lexicon().qualities for part in thing.word.split())
     varies = thing.kind in _COLOURED or thing.word in word_set("of any colour")
-    return varies and not has_one and thing.names[0].countable
+    return varies and not has_one and thing.names[0].countable and not is_vague(thing)
 
 
-def colour_of(thing: Entry, sight: Sight) -> Entry:
+def colours_of(thing: Entry, sight: Sight) -> dict[Entry, float]:
+    """The colours that a thing can have, with the chance of each, the likeliest first."""
     chances = sight.colour_chances(thing)
     if thing.kind == "animal" and thing.word != "bird":
         chances = {colour: chance for colour, chance in chances.items() if colour.word in _FUR}
-    return max(chances, key=chances.__getitem__)
+    total = sum(chances.values())
+    return {
+        colour: chances[colour] / total
+        for colour in sorted(chances, key=lambda each: -chances[each])
+    }
+
+
+def colour_of(thing: Entry, sight: Sight) -> Entry:
+    return next(iter(colours_of(thing, sight)))
 
 
 def likely_qualities(sight: Sight, kind: str) -> list[Entry]:

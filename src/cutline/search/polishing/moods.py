@@ -47,17 +47,7 @@ def with_adjective(
     for rank, (phrase, entry) in enumerate(edits.things(sentence, sight)):
         # "His bike", "in bed" and "a cup of tea" take no opinion on that noun.
         owned = sentence.words[phrase.start].tag == "POSSESSIVE"
-        idiom = (
-            phrase.start == phrase.body
-            and not sentence.is_plural(phrase)
-            and entry.names[0].countable
-        )
-        if (
-            owned
-            or idiom
-            or edits.is_fixed(sentence, phrase)
-            or sentence.at(phrase.end).text == "of"
-        ):
+        if owned or edits.is_fixed(sentence, phrase) or sentence.at(phrase.end).text == "of":
             continue
         backdrop = entry.word in ("ground", "floor", "wall", "pole", "air", "dirt")
         value = (

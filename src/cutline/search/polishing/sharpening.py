@@ -15,8 +15,8 @@ from cutline.search.polishing.judges import Hearing
 # Margins, in cosine. A noun's falls as its word alone gains, but never below the least.
 _NOUN_MARGIN, _LEAST_MARGIN = 0.022, 0.002
 _COLOUR_MARGIN, _ACTION_MARGIN = 0.012, 0.012
-_DETAIL_MARGIN, _DOUBT_MARGIN = 0.002, 0.015
-_ROOM_FOR_DETAIL = 10  # Words.
+_DETAIL_MARGIN, _DOUBT_MARGIN = 0.0, 0.008
+_ROOM_FOR_DETAIL = 11  # Words.
 _TRIED_A_ROUND, _ROUNDS = 4, 3
 _SENSE_LOST = 3.0  # The most log-probability that a change may cost the verbs and prepositions.
 

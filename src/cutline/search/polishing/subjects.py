@@ -12,7 +12,7 @@ from cutline.search.polishing.judges import Hearing
 
 _MARGIN = 0.01  # By which a sentence on the lead must beat the nearest one in the book.
 _WRITTEN = ("screenshot", "document", "chart", "diagram", "text")
-_CLEARLY_WRITTEN = 4.0  # Standard deviations above the lexicon's mean.
+_CLEARLY_WRITTEN = 3.3  # Standard deviations above the lexicon's mean.
 _NOTHING_FITS = 0.06  # A cosine that no good caption has, with SigLIP or CLIP.
 _CLOSE_UP, _PHOTO = (parsed(f"A {kind} of it").words[:3] for kind in ("close up", "photo"))
 
