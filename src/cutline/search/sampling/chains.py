@@ -24,6 +24,7 @@ class Slot:
     yields: bool = False  # Fixed, unless a required word needs its place.
     tag: str | None = None
     drafted: str = ""  # The draft's word, which may stay even if the sentence has it twice.
+    read_as: str = ""  # What the language model is shown in place of a name.
     stage: int = 0  # The first stage in which the sentence has this slot.
     settled_in: tuple[str, ...] = ()  # The sentence as the last visit to this slot left it.
     tried: set[str] = field(default_factory=set)  # Words that the matcher has scored here.
@@ -92,13 +93,14 @@ class Visit:
         slots = chain.slots
         self.chain, self.slot, self.index = chain, slot, slots.index(slot)
         self.words = ["" if each in (slot, also) else each.word for each in slots]
+        self.read = [each.read_as or word for each, word in zip(slots, self.words, strict=True)]
         self.is_last = slot is slots[-1]
 
     @property
     def context(self) -> tuple[list[str], int]:
         """What the language model reads, and where the slot is in that."""
         chain = self.chain
-        return [*chain.before, *self.words, *chain.after], len(chain.before) + self.index
+        return [*chain.before, *self.read, *chain.after], len(chain.before) + self.index
 
     @property
     def sides(self) -> tuple[str, str]:

@@ -67,7 +67,7 @@ class SoftSentences:
                 [-1] * words.position(visit.chain.before, len(visit.chain.before))
                 + [
                     row_of.get(slot, -1) if word else -1
-                    for slot, word in zip(visit.chain.slots, visit.words, strict=True)
+                    for slot, word in zip(visit.chain.slots, visit.read, strict=True)
                     for _ in words.pieces(word)
                 ]
                 for visit in visits

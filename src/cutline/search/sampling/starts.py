@@ -15,6 +15,7 @@ from cutline.search.sampling.layouts import Phrase, empty_layout, find_places, r
 from cutline.search.sampling.wordlist import FULL_STOP, WordList
 
 _SWAPPED = ("NOUN", "NOUNS", "ADJ", "VERBING")
+_A_NAME = "Charlie"  # Suits a person or a pet.
 _ARTICLES = ("a", "an", "the")
 
 
@@ -69,6 +70,8 @@ def pin_required(chains: Sequence[Chain], options: Options, words: WordList) -> 
         for start, phrase in places or ():
             for slot, word in zip(chain.layout[start:], phrase, strict=False):
                 slot.word, slot.fixed, slot.yields = word, True, False
+            if start == 0 and len(phrase) == 1 and phrase[0][0].isupper():
+                chain.layout[0].read_as = _A_NAME
 
 
 def _fits(chain: Chain, phrases: list[Phrase], words: WordList) -> dict[tuple[object, ...], float]:
