@@ -11,6 +11,7 @@ from cutline.search.polishing.drafting import truth
 from cutline.search.polishing.judges import Hearing
 
 _MARGIN = 0.01  # By which a sentence on the lead must beat the nearest one in the book.
+_CLEAR_WIN = 0.035  # Or else the draft.
 _WRITTEN = ("screenshot", "document", "chart", "diagram", "text")
 _CLEARLY_WRITTEN = 3.3  # Standard deviations above the lexicon's mean.
 _NOTHING_FITS = 0.06  # A cosine that no good caption has, with SigLIP or CLIP.
@@ -50,14 +51,15 @@ def with_the_lead(sentence: Sentence, hearing: Hearing) -> Search[Sentence]:
     merits = dict(sorted(merits.items(), key=lambda item: -item[1])[:3])
     alone = (Sentence(opening + edits.bare(lead).words) for opening in (_CLOSE_UP, _PHOTO))
     merits |= dict.fromkeys(filter(hearing.allows, alone), -0.05)
-    if not merits:
-        return sentence
-    best = yield from hearing.choose(merits, weight=10, heard=5)
-    if hearing.careful:
-        [cosine] = yield from hearing.cosines([best])
-    else:
-        cosine = sight.score(lead) - _MARGIN
-    return best if cosine > to_beat + _MARGIN else sentence
+    if not hearing.careful:
+        clear = merits and sight.score(lead) > to_beat + 2 * _MARGIN
+        return (yield from hearing.choose(merits, weight=0)) if clear else sentence
+    now, *cosines = yield from hearing.cosines([sentence, *merits])
+    least = min(max(now, to_beat) + _MARGIN, now + _CLEAR_WIN)
+    winners = {
+        each: merits[each] for each, cosine in zip(merits, cosines, strict=True) if cosine > least
+    }
+    return (yield from hearing.choose(winners, weight=10, heard=5)) if winners else sentence
 
 
 def _about(lead: Entry, sight: Sight) -> Iterator[Sentence]:
