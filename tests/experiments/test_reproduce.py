@@ -44,7 +44,10 @@ def test_time_against_k(run, output):
     [table] = report.tables.values()
     ours, control = report.figure.axes[0].lines
     assert list(ours.get_xdata()) == [200, 300, 400, 500, 600]
-    assert [*ours.get_ydata(), control.get_ydata()[0]] == list(values(table, "Seconds").values())
+    *by_k, _, zerocap = values(table, "Seconds").values()
+    assert (list(ours.get_ydata()), set(control.get_ydata())) == (by_k, {zerocap})
+    sentences = values(table, "Sentences")
+    assert sentences["progressive, K = 600"] < sentences["no growth, K = 600"]
     assert report.claims["Time rises with K"].caveat == "for the screened searches"
     assert Image.open(output / "emotion-speed.png").width > 400
 
@@ -108,7 +111,7 @@ def test_the_ablation_counts_invented_objects(run, monkeypatch):
     assert asked == [(1, 1, 1), (0, 1, 1), (1, 0, 1), (1, 1, 0)]
     assert list(values(table, "Invented").values()) == [0, 12, 0, 0]
     assert list(values(table, "Named").values()) == [6, 18, 6, 6]
-    assert [each.verdict for each in report.claims.values()][::2] == [HELD, UNCLEAR, UNCLEAR]
+    assert [each.verdict for each in report.claims.values()][::2] == [HELD, UNCLEAR]
 
 
 def test_the_samplers_speeds(run):

@@ -107,12 +107,14 @@ def speed(study: Study) -> None:
     """Its Figure 7b."""
     by_k = {k: f"progressive, K = {k}" for k in _CANDIDATES}
     rows = {row: _progressive(study, candidates=k) for k, row in by_k.items()}
+    rows["no growth, K = 600"] = _progressive(study, growth=False)
     rows["zerocap"] = _with_zerocap(study)["zerocap"]
     scores = study.table(study.data.coco(), rows, ["Seconds", "Sentences"])
     lines = {"progressive": by_k, "zerocap": dict.fromkeys(by_k, "zerocap")}
     study.plot(scores, lines, "K", "Seconds", "Sentences")
     study.claim("Time rises with K", higher(scores, "Seconds", by_k[600], by_k[200]))
     study.claim("It is faster than ZeroCap", higher(scores, "Seconds", "zerocap", by_k[600]))
+    study.claim("Growth saves time", higher(scores, "Seconds", "no growth, K = 600", by_k[600]))
 
 
 def embedding(study: Study) -> None:
@@ -154,7 +156,7 @@ def ablation(study: Study) -> None:
         "no blur": _progressive(study, sentiment="auto", blur=False),
         "no growth": _progressive(study, sentiment="auto", growth=False),
     }
-    metrics = ["Invented", "Named", "CHAIRs", "Recall", "CIDEr", "CLIPScore", "Sentences"]
+    metrics = ["Invented", "Named", "CHAIRs", "Recall", "CIDEr", "CLIPScore"]
     scores = study.score(images, study.captions(images, rows), [*metrics, "CHAIRi"])
     for row, measured in scores.statistics.items():
         invented, named = measured["CHAIRi"].rows.sum(0)
@@ -165,6 +167,5 @@ def ablation(study: Study) -> None:
         ("Emotion raises CLIPScore", "CLIPScore", "all three", "no emotion"),
         ("Blur gives better captions", "CIDEr", "all three", "no blur"),
         ("Growth gives better captions", "CIDEr", "all three", "no growth"),
-        ("Growth saves work", "Sentences", "no growth", "all three"),
     ):
         study.claim(claim, higher(scores, metric, more, less))

@@ -27,7 +27,7 @@ FORMAT_VERSION = 1
 
 
 class Made(NamedTuple):
-    """An image's captions, best first. In a batch, the costs are its share."""
+    """An image's captions, best first. Only in a timed run are the costs its own."""
 
     texts: list[str]
     seconds: float

@@ -156,7 +156,7 @@ class Study:
     def _caveats(self, metrics: Sequence[str]) -> dict[str, str]:
         """What must be said beside any claim that rests on a metric."""
         settings, report = self.settings, self.report
-        caveats = {}
+        caveats: dict[str, str] = {}
         if by_matcher := [x for x in metrics if x in NEED_MATCHER or x.startswith("Cosine")]:
             report.models["judge"] = self.judge
             if self.judge == settings.matcher:
