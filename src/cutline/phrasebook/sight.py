@@ -152,9 +152,20 @@ class Sight(Naming):
     def confidence(self, text: str, cosine: float) -> float:
         """From 0 to 1: high when the neighbours agree, each thing is there, and it matches."""
         sentence = parsed(text)
-        heads = (sentence.head(each) for each in sentence.phrases if not sentence.measures(each))
-        chances = [self.presence(head) for head in heads] or [0.0]
-        log_odds = 4 * self.agreement(text) + 3 * sum(chances) / len(chances) + min(chances) - 3.9
+        chances, agreement = [], self.agreement(text)
+        for phrase in (each for each in sentence.phrases if not sentence.measures(each)):
+            word = sentence.head(phrase)
+            chance, entry = self.presence(word), self.sense(word)
+            # Neighbours that say "bird" are no evidence against the toucan that stands out.
+            for general in entry.lineage[1:-1] if entry and entry is self.lead else ():
+                if general.sayable:
+                    chance = max(chance, self.entry_presence(general))
+                    agreement = max(
+                        agreement, self.agreement(text.replace(word.text, general.word))
+                    )
+            chances.append(chance)
+        chances = chances or [0.0]
+        log_odds = 4 * agreement + 3 * sum(chances) / len(chances) + min(chances) - 3.9
         # A high cosine says little, since a search can climb it. A low one is a warning.
         return round(_sigmoid(log_odds + 25 * min(0, cosine - 0.1)), 3)
 
