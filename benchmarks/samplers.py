@@ -145,7 +145,7 @@ def cached_rows(cache: Path, name: str, photos: Sequence[Path]) -> list[dict]:
     path = cache / f"{name}.json"
     rows = json.loads(path.read_text()) if path.exists() else {}
     missing = [photo for photo in photos if photo.name not in rows]
-    size = 1 if name == "plain" else 14
+    size = 1 if name == "plain" else 7
     for batch in (missing[at : at + size] for at in range(0, len(missing), size)):
         made = (
             plain_rows(batch) if name == "plain" else caption_rows(Captioner(**RUNS[name]), batch)

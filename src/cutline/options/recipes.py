@@ -73,7 +73,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
 }
 _GROUNDED = {"plausibility": 0.003, "screen": 6}
 _FROM_A_DRAFT = {"prompt": "", "growth": False, "blur": False, "stop_early": True, "screen": 3}
-_CAUTIOUS = {"margin": 0.025, "plausibility": 0.005, "grounding": 0.06}
+_CAUTIOUS = {"margin": 0.04, "plausibility": 0.005, "grounding": 0.06}
 
 _EVERY = {"prompt", "candidates", "screen"}
 _MASKED = _EVERY | {

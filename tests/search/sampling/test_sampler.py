@@ -125,3 +125,16 @@ def test_auto_takes_the_mood_from_the_image(tiny_captioner, photo, monkeypatch):
     )
     assert auto.trace == negative.trace
     assert "mood" in auto.trace[0].scores
+
+
+@pytest.mark.parametrize(
+    ("words", "barred", "offered"),
+    [(["a", ""], {"men", "two", "of"}, {"man"}), (["", "men"], {"a", "an"}, {"two", "the"})],
+)
+def test_the_indefinite_article_takes_no_plural(tiny_captioner, photo, words, barred, offered):
+    captioner = tiny_captioner("gibbs")
+    slots = [Slot(word) for word in (*words, "waiting")]
+    visit = Visit(Chain(captioner.read(photo), slots), slots[words.index("")])
+    [pool] = captioner.method.proposer([visit], 100_000)
+    assert offered <= set(pool.words)
+    assert barred.isdisjoint(pool.words)

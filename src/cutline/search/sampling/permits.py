@@ -1,6 +1,6 @@
 """The rules, turned into the words that one slot may take."""
 
-from functools import cache
+from functools import cache, cached_property
 
 import torch
 from torch import Tensor
@@ -17,6 +17,13 @@ FUNCTION_WORDS = frozenset(
     for word in words
     if tag.isupper()
 )
+_INDEFINITE = ("a", "an")
+
+
+def _can_follow_a(word: str) -> bool:
+    """Not "a men" or "a two", which the matcher would take gladly."""
+    tags = dictionary().get(word)
+    return not tags or not tags.isdisjoint(("NOUN", "ADJ", "ADV", "VERBING", "VERBED"))
 
 
 class Permits:
@@ -52,6 +59,27 @@ class Permits:
             return self.tokens(tag, False)
         return torch.tensor(allowed, device=self._words.lm.device)
 
+    def mask(self, visit: Visit) -> Tensor:
+        """The tokens that the visit's slot may take, but for `clashes`."""
+        allowed = self.tokens(visit.slot.tag, visit.is_last)
+        return allowed & self._tokens_after_a if self._follows_a(visit) else allowed
+
+    def allows(self, visit: Visit, word: str) -> bool:
+        """The same for a word of any length."""
+        if self._follows_a(visit) and not _can_follow_a(word):
+            return False
+        return self.word(word, visit.slot.tag, visit.is_last)
+
+    def _follows_a(self, visit: Visit) -> bool:
+        if self._as_published or visit.slot.tag or not visit.index:
+            return False
+        return visit.words[visit.index - 1].lower() in _INDEFINITE
+
+    @cached_property
+    def _tokens_after_a(self) -> Tensor:
+        allowed = list(map(_can_follow_a, self._words.words))
+        return torch.tensor(allowed, device=self._words.lm.device)
+
     def clashes(self, visit: Visit) -> set[str]:
         """The words that the rest of the sentence rules out."""
         words = [word.lower() for word in visit.words]
@@ -60,6 +88,8 @@ class Permits:
         if not self._as_published:
             repeats = {*before[-1:], *after[:1]} | set(words) - FUNCTION_WORDS
             clashing |= repeats - {visit.slot.drafted}
+            if after and not visit.slot.tag and not _can_follow_a(after[0]):
+                clashing.update(_INDEFINITE)
         left, right = folded(" ".join(before)), folded(" ".join(after))
         for neighbour in (*left[-1:], *right[:1]):
             for phrase in self._phrases_with.get(neighbour, ()):

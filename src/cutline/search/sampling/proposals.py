@@ -49,7 +49,7 @@ class Proposer:
         scores = self.words.logits(contexts, slots).log_softmax(-1)
         normalisers = (scores / self.temperature).logsumexp(-1).tolist()
         clashes = list(map(self.permits.clashes, visits))
-        allowed = torch.stack([self.permits.tokens(each.slot.tag, each.is_last) for each in visits])
+        allowed = torch.stack(list(map(self.permits.mask, visits)))
         if not check_present:
             clashes = [
                 words - {visit.slot.word} for words, visit in zip(clashes, visits, strict=True)
@@ -83,7 +83,7 @@ class Proposer:
         words = [
             word
             for word in visit.chain.image_words
-            if word != slot.word and self.permits.word(word, slot.tag, visit.is_last)
+            if word != slot.word and self.permits.allows(visit, word)
         ]
         if self.offers_present and slot.word:
             words.append(slot.word)
