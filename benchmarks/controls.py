@@ -115,7 +115,8 @@ def mood(photos, args):
         )
         [(word, count)] = used.most_common(1)
         print(
-            f"{side}: right {right:.1%}, {coco_scores(results, coco)}, {word!r} in {count / len(results):.1%}"
+            f"{side}: right {right:.1%}, {coco_scores(results, coco)}, "
+            f"{word!r} in {count / len(results):.1%}"
         )
         references = texts_by_image([each for each in records if each.sentiment == side])
         scores = cutline.evaluate(captions(rated, sentiment=side), references, skip_unmatched=True)
@@ -135,9 +136,7 @@ def emotion(photos, args):
     for row, label in zip(rows, judged([row["text"] for row in rows], list(EMOTIONS)), strict=True):
         row["judged"] = label
     save(rows, args)
-    print(
-        f"right in {sum(row['mood'] == row['judged'] for row in rows) / len(rows):.1%} of {len(rows)}"
-    )
+    print(f"right in {sum(row['mood'] == row['judged'] for row in rows)} of {len(rows)}")
 
 
 def edit(photos, args):

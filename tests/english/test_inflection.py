@@ -6,10 +6,25 @@ from cutline.english.vocabulary import word_family
 
 @pytest.mark.parametrize(
     "phrase",
-    "an apple, an hour, an umbrella, an SUV, an X-ray, an orange, an unmade, an 18-wheeler, "
-    "a unicycle, a uniform, a ukulele, a ewe, a European, a one-way, a USB, a horse, a utensil".split(
-        ", "
-    ),
+    [
+        "an apple",
+        "an hour",
+        "an umbrella",
+        "an SUV",
+        "an X-ray",
+        "an orange",
+        "an unmade",
+        "an 18-wheeler",
+        "a unicycle",
+        "a uniform",
+        "a ukulele",
+        "a ewe",
+        "a European",
+        "a one-way",
+        "a USB",
+        "a horse",
+        "a utensil",
+    ],
 )
 def test_the_article_follows_the_sound(phrase):
     article, word = phrase.split()

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import cutline
+from benchmarks.random_models import save_clip
 
 
 @pytest.fixture(scope="module")
@@ -79,3 +80,19 @@ def test_a_missing_model_says_what_to_do(photo, tmp_path):
         cutline.caption(photo, matcher=tmp_path)
     with pytest.raises(cutline.CutlineError, match="not SigLIP or CLIP"):
         cutline.caption(photo, matcher="google-bert/bert-base-uncased")
+
+
+def test_another_matcher_builds_its_vectors_once(photo, tmp_path, monkeypatch):
+    monkeypatch.setenv("CUTLINE_CACHE", str(tmp_path / "cache"))
+    shape = {
+        "hidden_size": 16,
+        "intermediate_size": 16,
+        "num_hidden_layers": 1,
+        "num_attention_heads": 2,
+    }
+    clip = save_clip(tmp_path / "clip", ["a photo of a cat"], vocabulary=600, **shape)
+    (tmp_path / "mine.txt").write_text("a cat on a rug\na dog in a park\n")
+    captioner = cutline.Captioner(matcher=clip, memory=tmp_path / "mine.txt", length=12, tags=True)
+    assert len(captioner.caption(photo).text.split()) == 12
+    cached = {path.name.split("-")[0] for path in (tmp_path / "cache" / "vectors").iterdir()}
+    assert cached == {"memory", "lexicon", "contrasts"}

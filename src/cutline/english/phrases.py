@@ -240,4 +240,6 @@ def phrase_words(text: str) -> tuple[Word, ...]:
 
 def is_countable(noun: str) -> bool:
     senses = lexicon().senses.get(noun.lower())
-    return senses[0][1].countable if senses else noun.lower() not in word_set("MASS")
+    if senses:
+        return senses[0][1].countable
+    return noun.lower() not in word_set("MASS") and not noun.endswith(("ness", "ism", "ship"))

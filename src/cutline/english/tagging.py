@@ -17,7 +17,7 @@ _UNLIKELY = 6.0
 
 _OPENING = dict.fromkeys((*DETERMINERS, "ADJ", *NOUNS, "PRON"), 0.0)
 _CLOSING = dict.fromkeys(("ADP", "CCONJ", "SCONJ", "PUNCT", "END"), 0.0)
-_IN_PHRASE = {"ADJ": 0, "NOUN": 0, "NOUNS": 0, "NUM": 1, "ADV": 2}
+_IN_PHRASE: dict[str, float] = {"ADJ": 0, "NOUN": 0, "NOUNS": 0, "NUM": 1, "ADV": 2}
 _AFTER_NOUN = _CLOSING | {"VERBING": 0, "VERBED": 0.4, "AUX": 0, "ADV": 1, "PART": 1, "PRON": 2}
 _AFTER_NOUN |= {"ADJ": 2.5, "DET": 3.5, "POSSESSIVE": 4, "NUM": 4}
 _AFTER_VERB = _OPENING | _CLOSING | {"ADJ": 0.5, "NOUN": 0.6, "NOUNS": 0.5, "ADV": 0.3, "END": 1}

@@ -40,7 +40,7 @@ def captions(hearing: Hearing) -> Search[list[Caption]]:
     drafts = ranked_drafts(hearing)
     edited = yield from _edited(hearing)
     best = edited or (yield from _polished(drafts, hearing))
-    lenders = [] if edited else [each.sentence for each in drafts[:_LENDERS]]
+    lenders = [] if edited or hearing.looks.blank else [each.sentence for each in drafts[:_LENDERS]]
     ways = yield from shaped([best.sentence, *lenders] if best else [], hearing)
     if not ways:
         return []

@@ -54,4 +54,5 @@ class MaskedLM:
         )
         scores = logits.log_softmax(-1).gather(1, ids[rows, slots, None])[:, 0]
         totals = scores.new_zeros(len(gaps)).index_add_(0, rows, scores)
-        return (totals / hidden.sum(1).clamp(min=1)).tolist()
+        means: list[float] = (totals / hidden.sum(1).clamp(min=1)).tolist()
+        return means

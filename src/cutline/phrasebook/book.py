@@ -164,9 +164,8 @@ def _contrast_prompts() -> list[str]:
 @lru_cache(maxsize=2)
 def contrast_vectors(matcher: Matcher) -> Tensor:
     """As (contrast, side, wording, feature)."""
-    return stored_vectors(_contrast_prompts(), matcher, "contrasts").unflatten(
-        0, (len(CONTRASTS), 2, -1)
-    )
+    vectors = stored_vectors(_contrast_prompts(), matcher, "contrasts")
+    return vectors.view(len(CONTRASTS), 2, 2, -1)
 
 
 def book_for(matcher: Matcher, memory: str | None = None) -> Book:

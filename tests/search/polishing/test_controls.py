@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import cutline
 from cutline.models.emotion import EmotionClassifier
 from cutline.options.controls import EMOTIONS
+from cutline.search.polishing.moods import vocabulary
 
 FORMS = {
     "cat": "cats?",
@@ -116,3 +117,21 @@ def test_five_captions_differ_and_are_ranked(seen, options):
     assert len({each.text for each in ranked}) == 5
     confidences = [each.confidence for each in ranked]
     assert confidences == sorted(confidences, reverse=True)
+
+
+@pytest.mark.parametrize(
+    "form", [{"pos": "DET ADJ NOUN VERB"}, {"template": "A _ _ in _"}, {"length": 3}]
+)
+def test_a_negative_mood_never_lands_on_a_person(seen, form):
+    for emotion in ("disgust", "fear", "sadness"):
+        text = caption(seen[3], emotion=emotion, effort="fast", **form).text.lower()
+        people = "astronaut|person|woman|man"
+        assert not re.search(rf"({'|'.join(vocabulary(emotion))}) ({people})", text)
+
+
+def test_a_template_with_no_blank_is_the_caption(seen):
+    assert caption(seen[1], template="A cat").text == "A cat."
+
+
+def test_an_occasion_is_not_taken_for_a_name(seen):
+    assert caption(seen[0], include="Christmas").text.endswith("cat at Christmas.")

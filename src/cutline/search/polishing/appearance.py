@@ -34,7 +34,7 @@ def appearance(pixels: Tensor) -> Appearance:
     tints = colours.amax(0) - colours.amin(0)
     return Appearance(
         blank=_colour_name(middle) if int((distances > 12).sum()) < 4 else None,
-        colourless=float((tints > 24).float().mean()) < 0.05,
+        colourless=float((tints > 20).float().mean()) < 0.005,
         flat=float((distances <= 2).float().mean()) > 0.5,
     )
 

@@ -52,7 +52,7 @@ def lengthened(
 
 
 def telling_details(sentence: Sentence, hearing: Hearing) -> Iterator[tuple[Sentence, float]]:
-    """The sentence with one clear colour, of a thing or of what its subject wears, and the doubt."""
+    """The sentence with one clear colour, of a thing or of clothes, and the doubt."""
     subject = sentence.subject
     for choices in _looks(sentence, hearing):
         for detail in choices:
@@ -94,9 +94,10 @@ def adjectives_for(head: Word, hearing: Hearing) -> dict[str, float]:
     offers: dict[str, float] = {}
     for rank, (sentence, _) in enumerate(sight.neighbours):
         before = sentence.at(sentence.words.index(head) - 1) if head in sentence.words else None
-        if before and before.tag == "ADJ" and is_unmistakable(before):
-            if before.text not in lexicon().qualities and before.text not in word_set("quantity"):
-                offers.setdefault(before.text, 0.06 + 0.002 * rank)
+        if before is None or before.text in {*lexicon().qualities, *word_set("quantity")}:
+            continue
+        if before.tag == "ADJ" and is_unmistakable(before):
+            offers.setdefault(before.text, 0.06 + 0.002 * rank)
     entry = sight.sense(head)
     if entry and (edits.takes_a_colour(entry) or entry.kind == "animal"):
         colour = edits.colour_of(entry, sight)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from cutline.english.phrases import A, NounPhrase, Sentence, is_countable
-from cutline.english.tagging import NOUNS, VERBS, Word
+from cutline.english.tagging import VERBS, Word
 from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
@@ -52,7 +52,7 @@ def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) 
 def noun_swaps(
     sentence: Sentence, sight: Sight
 ) -> Iterator[tuple[Sentence, NounPhrase, Entry, Entry]]:
-    """(result, phrase, old, new), where the new word is what the image shows of the old one's kind."""
+    """(result, phrase, old, new): the new word is what the image shows of the old one's kind."""
     for phrase, old in things(sentence, sight):
         if old.kind in ("person", "part") or is_fixed(sentence, phrase):
             continue
@@ -66,7 +66,7 @@ def noun_swaps(
 
 
 def is_fixed(sentence: Sentence, phrase: NounPhrase) -> bool:
-    """Whether the noun is part of a set phrase: "at the camera", "taking a photo", "on horseback"."""
+    """Whether the noun is part of a set phrase: "at the camera", "taking a photo", "in bed"."""
     head, before = sentence.words[phrase.head].text, sentence.at(phrase.start - 1).text
     if (
         phrase.start == phrase.body

@@ -39,7 +39,7 @@ class Form:
         self.rules, self.book = hearing.rules, hearing.sight.book
         self.chain = Chain(_examples(sentences, hearing), hearing)
         self.slots, self.tags = options.template_slots or ("...",), options.pos_tags
-        self.low, self.high = options.word_range or (3, LONGEST)
+        self.low, self.high = options.word_range or (1 if options.template else 3, LONGEST)
         self._bans_phrases = any(not phrase.isalpha() for phrase in options.ban)
         self._by_tag: dict[str | None, dict[Word, None]] = defaultdict(dict)
         for word in self.chain.words:

@@ -16,6 +16,7 @@ from cutline.search.polishing.wording import within_the_rules
 from cutline.search.rules import holds
 
 _AND = Word("and", "CCONJ")
+_OCCASIONS = {name: link for link in ("at", "in") for name in word_set(f"occasion {link}")}
 _SENSE_WEIGHT = 0.03  # Of the language model's log-probability, against merit.
 
 
@@ -25,7 +26,9 @@ def including(text: str, sentence: Sentence, hearing: Hearing) -> Search[Sentenc
     if holds(sentence.text, text):
         return sentence
     missing = set(rules.missing(sentence.text))
-    if is_name(text):
+    if link := _OCCASIONS.get(text.lower()):
+        placed = [(sentence.extended(Word(link, "ADP"), Word(text, "NAME")), 0.0)]
+    elif is_name(text):
         placed = yield from name_places(text, sentence, hearing)
     else:
         placed = [*_word_places(text, sentence, sight), *_from_the_book(text, sentence, hearing)]
@@ -122,9 +125,9 @@ def _own_phrase(
         usual = sight.book.takes(link, words[-1].text)
         yield sentence.extended(Word(link, "ADP"), *words), 0.1 * (usual - sentence.has(link))
     last = sentence.last_phrase
-    if last and kind != "place" and not sentence.has("and"):
-        if sentence.link(last) in {"with", *word_set("beside")}:
-            yield sentence.extended(_AND, *words), 0.02
+    listable = last is not None and sentence.link(last) in {"with", *word_set("beside")}
+    if listable and kind != "place" and not sentence.has("and"):
+        yield sentence.extended(_AND, *words), 0.02
 
 
 def _verb_places(words: tuple[Word, ...], sentence: Sentence) -> Iterator[Placed]:

@@ -6,6 +6,7 @@ from cutline.english.phrases import Sentence, phrase_words
 from cutline.english.words import word_lists
 from cutline.options.controls import EMOTIONS
 from cutline.phrasebook.lexicon import Entry
+from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search, ask
 from cutline.search.polishing import edits
 from cutline.search.polishing.judges import Hearing
@@ -38,6 +39,14 @@ def adjectives(mood: str, entry: Entry | None) -> list[str]:
 def vocabulary(mood: str) -> set[str]:
     lists = word_lists("phrasebook/moods.txt")
     return {word for key, words in lists.items() if key.startswith(f"{mood} ") for word in words}
+
+
+def is_misplaced(sentence: Sentence, word: str, mood: str, sight: Sight) -> bool:
+    """Whether a mood's word describes anything that the mood has no words for, such as a person."""
+    for phrase, entry in edits.things(sentence, sight):
+        if any(each.text == word for each in sentence.words[phrase.body : phrase.head]):
+            return not adjectives(mood, entry)
+    return f"{word} scene" not in sentence.text and f"{word} day" not in sentence.text
 
 
 def with_adjective(

@@ -53,8 +53,12 @@ def _places(name: Word, kind: str, sentence: Sentence, sight: Sight) -> Iterator
             named = [Word("named", "VERBED"), name]
             yield sentence.spliced(phrase.end, phrase.end, named), 0.4 - late
     subject = sentence.subject
-    if subject and edits.subject_kind(sentence, sight) in _OWNED:
-        if all(word.tag == "DET" for word in sentence.words[subject.start : subject.body]):
-            owner = Word(f"{name.text}'s", "POSSESSIVE")
-            yield sentence.spliced(subject.start, subject.body, [owner]), 0
+    uncounted = subject is not None and sentence.words[subject.start].tag in (
+        "DET",
+        "NOUN",
+        "NOUNS",
+    )
+    if subject and uncounted and edits.subject_kind(sentence, sight) in _OWNED:
+        owner = Word(f"{name.text}'s", "POSSESSIVE")
+        yield sentence.spliced(subject.start, subject.body, [owner]), 0
     yield sentence.extended(Word("near" if sentence.has("with") else "with", "ADP"), name), -0.1

@@ -6,7 +6,7 @@ from cutline.english.phrases import Sentence, parsed
 from cutline.search.batching import Search
 from cutline.search.polishing import moods
 from cutline.search.polishing.drafting import merit
-from cutline.search.polishing.forms import Form
+from cutline.search.polishing.forms import Form, Path
 from cutline.search.polishing.inclusion import including
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.lengths import fitted
@@ -25,7 +25,7 @@ _MOOD_STEPS = (  # How many words each way of giving a mood adds, and its steps.
 def shaped(sentences: Sequence[Sentence], hearing: Hearing) -> Search[list[Sentence]]:
     """Ways for the first sentence to obey the controls, best first. The others lend their words."""
     if not sentences:
-        return (yield from _word_by_word([], [], hearing))
+        return (yield from _word_by_word([], None, hearing))
     options, mood = hearing.options, moods.wanted_mood(hearing)
     sentence, *others = sentences
     for text in (*options.include, *fixed_content(options.template_slots)):
@@ -39,34 +39,29 @@ def shaped(sentences: Sequence[Sentence], hearing: Hearing) -> Search[list[Sente
     result = result or (yield from fitted([sentence, *others], low, high, hearing))
     if result and hearing.rules.allows(result.text):
         return [result]
-    return (yield from _word_by_word([sentence, *others], _mood_word(result, mood), hearing))
+    return (yield from _word_by_word([sentence, *others], mood, hearing))
 
 
 def _in_form(
     sentences: list[Sentence], mood: str | None, hearing: Hearing
 ) -> Search[list[Sentence]]:
     """In whole phrases where that can be done, and word by word where it cannot."""
-    if mood:
-        offers = [
-            each
-            for sentence in sentences[:6]
-            for each in moods.with_adjective(sentence, mood, hearing)
-        ]
-        sentences = [
-            each for each, _ in sorted(offers, key=lambda offer: -offer[1])[:12]
-        ] or sentences
-    merits = (patterned if hearing.options.pos else filled)(sentences, hearing)
-    moody = _mood_word(sentences[0], mood)
-    if moody and mood:
-        merits = {each: value for each, value in merits.items() if _mood_word(each, mood)}
+    sources = _with_adjectives(sentences, mood, hearing) if mood else []
+    merits = (patterned if hearing.options.pos else filled)(sources or sentences, hearing)
+    if sources and mood:
+        merits = {each: merits[each] for each in merits if each.content & moods.vocabulary(mood)}
+    if not merits:
+        return (yield from _word_by_word(sentences, mood, hearing))
     ranked = sorted(merits, key=merits.__getitem__, reverse=True)
-    if not ranked:
-        return (yield from _word_by_word(sentences, moody, hearing))
     return [(yield from hearing.choose(merits, weight=5)), *ranked]
 
 
-def _mood_word(sentence: Sentence | None, mood: str | None) -> list[str]:
-    return sorted(sentence.content & moods.vocabulary(mood))[:1] if sentence and mood else []
+def _with_adjectives(sentences: list[Sentence], mood: str, hearing: Hearing) -> list[Sentence]:
+    offers = (
+        each for sentence in sentences[:6] for each in moods.with_adjective(sentence, mood, hearing)
+    )
+    ranked = (each for each, _ in sorted(offers, key=lambda offer: -offer[1]))
+    return [each for each in ranked if not hearing.rules.bars(each.text)][:12]
 
 
 def _with_mood(
@@ -86,11 +81,29 @@ def _with_mood(
     return first
 
 
+def _moody_paths(sentences: list[Sentence], mood: str, hearing: Hearing) -> list[Path]:
+    """Those that hold a mood's word, and have every such word on a thing that may bear it."""
+    sources, vocabulary = _with_adjectives(sentences, mood, hearing), moods.vocabulary(mood)
+    if not sources:
+        return []
+    wanted = [*hearing.options.include, min(sources[0].content & vocabulary)]
+    paths = []
+    for path in Form(sources, hearing).written(wanted):
+        read = parsed(Sentence(path.words).text)
+        if not any(
+            moods.is_misplaced(read, word, mood, hearing.sight)
+            for word in read.content & vocabulary
+        ):
+            paths.append(path)
+    return paths
+
+
 def _word_by_word(
-    sentences: list[Sentence], moody: list[str], hearing: Hearing
+    sentences: list[Sentence], mood: str | None, hearing: Hearing
 ) -> Search[list[Sentence]]:
-    form, required = Form(sentences, hearing), hearing.options.include
-    paths = (moody and form.written([*required, *moody])) or form.written(required)
+    required = hearing.options.include
+    paths = _moody_paths(sentences, mood, hearing) if mood else []
+    paths = paths or Form(sentences, hearing).written(required)
     merits: dict[Sentence, float] = {}
     seams = {}
     for path in reversed(paths[:30]):

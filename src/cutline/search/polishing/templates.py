@@ -93,7 +93,9 @@ def _opening(slots: Sequence[str]) -> Sequence[str]:
     """Fixed words that a whole caption can follow, such as "A photo of" and "There is"."""
     fixed = next((at for at, slot in enumerate(slots) if slot in _BLANKS), 0)
     for end in range(fixed, 1, -1):
-        if word_classes(slots[end - 1]) & {"ADP", "AUX"} or slots[end - 1] in ("shows", "showing"):
+        classes = word_classes(slots[end - 1])
+        presents = "AUX" in classes and slots[0].lower() in ("there", "this", "here", "it")
+        if presents or "ADP" in classes or slots[end - 1] in ("shows", "showing"):
             return slots[:end]
     return ()
 
@@ -148,7 +150,7 @@ def _fillings(
     if not blanks:
         return [([], 0)]
     link, article = closing[0].lower(), closing[blanks[0] - 1].lower()
-    nouns = {}
+    nouns: dict[str, tuple[list[str], float]] = {}
     if named and article == "the" and len(blanks) == 1:
         *words, side = place_of(named[-1], sight).split()
         nouns = {side: ([], 0.08)} if words[:1] == [link] else {}
