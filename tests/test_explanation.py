@@ -7,7 +7,7 @@ from cutline.english.words import package_lines, words_of
 from cutline.explanation import alternatives, confidence_in, supported_words, template_keeping
 from cutline.methods.base import MatcherMethod
 from cutline.options import Options
-from cutline.phrasebook.book import plain
+from cutline.phrasebook.corpus import plain
 from cutline.search.rules import Rules, fits_template
 
 SENTENCES = st.sampled_from(package_lines("phrasebook/sentences/daily-life.txt"))

@@ -11,7 +11,7 @@ from cutline.english.phrases import NounPhrase, Sentence, parsed
 from cutline.english.tagging import NOUNS, VERBS, Word, tagged
 from cutline.english.words import folded
 from cutline.errors import CutlineError
-from cutline.phrasebook.book import plain
+from cutline.phrasebook.corpus import plain
 from cutline.phrasebook.lexicon import QUALITIES, Entry, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing.people import is_tactless

@@ -12,7 +12,8 @@ from cutline.english.words import word_lists
 from cutline.models.library import matcher_for
 from cutline.options import Options
 from cutline.options.controls import EMOTIONS
-from cutline.phrasebook.book import phrasebook_sentences, plain, shipped_texts
+from cutline.phrasebook.book import phrasebook_sentences, shipped_texts
+from cutline.phrasebook.corpus import plain
 from cutline.phrasebook.lexicon import lexicon
 from cutline.phrasebook.vectors import SHIPPED, stored_vectors, text_keys
 from cutline.search.polishing.moods import adjectives

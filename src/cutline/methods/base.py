@@ -15,7 +15,7 @@ from cutline.results import Caption
 from cutline.search.rules import Rules
 
 
-@dataclass
+@dataclass(repr=False)
 class Photo:
     image: Image.Image  # Upright RGB, perhaps shrunk.
     pixels: Tensor  # As the method prepared it.

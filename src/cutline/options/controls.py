@@ -139,7 +139,9 @@ class Controls:
         if self.pos_tags:
             ranges[f"--pos {self.pos!r}"] = (len(self.pos_tags), len(self.pos_tags))
         if slots:
-            least = len(slots) - slots.count("...")
+            filled = [slot.lower() for slot in slots if slot != "..."]
+            unfinished = slots[-1] == "..." and bool(filled) and filled[-1] in OPEN_ENDED
+            least = len(filled) + unfinished
             ranges[f"--template {self.template!r}"] = (least, LONGEST if "..." in slots else least)
         if self.include:
             fixed = [slot for slot in slots if slot not in ("_", "...")]

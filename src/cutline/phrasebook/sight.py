@@ -111,7 +111,7 @@ class Sight(Naming):
     @cached_property
     def common_things(self) -> list[Entry]:
         """Everyday things, the likeliest to be there first."""
-        common = self.book.common_entries
+        common = self.book.usage.common_entries
         strongest = np.argsort(-self.evidence[[entry.row for entry in common]], kind="stable")
         return sorted((common[at] for at in strongest[:120]), key=self.entry_presence, reverse=True)
 

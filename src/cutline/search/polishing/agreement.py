@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cutline.english.inflection import indefinite_article
 from cutline.english.phrases import is_countable
 from cutline.english.tagging import DETERMINERS, NOUNS, SINGULAR, VERBS, Word
-from cutline.phrasebook.book import Book
+from cutline.phrasebook.corpus import Corpus
 
 FIXED = "FIXED"  # The tag of an "a" or "an" that a template fixes, so that it cannot change.
 _IN_A_PHRASE = (*DETERMINERS, *NOUNS, "ADJ", FIXED)
@@ -17,7 +17,7 @@ _WRONG, _ODD = 9.0, 4.0
 class Agreement:
     """Of an unfinished sentence, all that its next word must agree with."""
 
-    def __init__(self, words: Sequence[Word], book: Book):
+    def __init__(self, words: Sequence[Word], usage: Corpus):
         self.last = words[-1] if words else Word("", "START")
         start = len(words)
         while start and words[start - 1].tag in _IN_A_PHRASE:
@@ -44,7 +44,7 @@ class Agreement:
                     bare if is_countable(head) else self.singular
                 )
             if start and words[start - 1].tag == "ADP":
-                usual = book.takes(words[start - 1].text.lower(), head)
+                usual = usage.takes(words[start - 1].text.lower(), head)
                 self.closing -= 1.5 * math.log(min(1, 10 * usual))
 
     def cost(self, word: Word) -> float:

@@ -18,7 +18,7 @@ _RARE = 0.01  # The weight of a word that none of the sentences has.
 
 class Chain:
     def __init__(self, sentences: Iterable[tuple[Sentence, float]], hearing: Hearing):
-        self.book = hearing.sight.book
+        self.usage = hearing.sight.book.usage
         counts: dict[tuple[str, ...], dict[Word, float]] = defaultdict(lambda: defaultdict(float))
         counts[()].update(dict.fromkeys(_spare_words(hearing), _RARE))
         for sentence, weight in sentences:
@@ -59,8 +59,8 @@ class Chain:
     def _chance(self, last: Word, word: Word) -> float:
         first, second = last.text.lower().rstrip(","), word.text.lower().rstrip(",")
         share = self._shares[()].get(word, _RARE)
-        in_book = self.book.pair_counts[first, second] / (
-            len(self.book.rows_with.get(first, ())) + 1
+        in_book = self.usage.pair_counts[first, second] / (
+            len(self.usage.rows_with.get(first, ())) + 1
         )
         chance = _grammar(last, word) * (0.02 * share + 0.3 * in_book * min(1, 40 * share))
         chance += 0.05 * (word == END and last.tag in (*NOUNS, "NAME", "ADV"))

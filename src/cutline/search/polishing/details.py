@@ -152,7 +152,7 @@ def _details(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
         places = {"nearby": 0.1, place_of(entry, sight): 0.05}
         yield [
             Detail("other", words, doubt + risk, place=phrase_words(place))
-            for words, doubt in _wordings(entry, sight.book.comes_in_numbers(entry), hearing)
+            for words, doubt in _wordings(entry, sight.book.usage.comes_in_numbers(entry), hearing)
             for place, risk in places.items()
         ]
 

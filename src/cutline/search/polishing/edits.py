@@ -44,7 +44,7 @@ def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) 
         if sentence.at(phrase.end).text == "of" and not old.classes & entry.classes & _HOLDERS:
             return None  # "A plate of rice" does not become "a fork of rice".
         link = sentence.at(phrase.start - 1).text
-        if link in ("in", "on", "at") and sight.book.takes(link, entry.word) < 0.05:
+        if link in ("in", "on", "at") and sight.book.usage.takes(link, entry.word) < 0.05:
             return None
     return sentence.with_noun(phrase, entry.names[0])
 

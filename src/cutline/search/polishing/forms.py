@@ -36,7 +36,7 @@ class Form:
 
     def __init__(self, sentences: Sequence[Sentence], hearing: Hearing):
         options = hearing.options
-        self.rules, self.book = hearing.rules, hearing.sight.book
+        self.rules, self.usage = hearing.rules, hearing.sight.book.usage
         self.chain = Chain(_examples(sentences, hearing), hearing)
         self.slots, self.tags = options.template_slots or ("...",), options.pos_tags
         self.low, self.high = options.word_range or (1 if options.template else 3, LONGEST)
@@ -69,7 +69,7 @@ class Form:
         return [path for path in ranked if self.rules.allows(Sentence(path.words).text)]
 
     def _steps(self, path: Path) -> Iterator[Path]:
-        agreement = Agreement(path.words, self.book)
+        agreement = Agreement(path.words, self.usage)
         if path.pending:
             yield from self._with(
                 path._replace(pending=path.pending[1:]), path.pending[0], agreement
@@ -134,7 +134,7 @@ class Form:
         if unmet or len(path.words) < self.low or path.words[-1].text.endswith(","):
             return None
         before, last = _context(path)
-        cost = Agreement(path.words, self.book).cost(END) + 30 * (last.text in OPEN_ENDED)
+        cost = Agreement(path.words, self.usage).cost(END) + 30 * (last.text in OPEN_ENDED)
         return path._replace(score=path.score + self.chain.score(before, last, END) - cost)
 
 

@@ -122,7 +122,7 @@ def _own_phrase(
     if kind == "clothing" and edits.subject_kind(sentence, sight) == "person":
         yield edits.dressed(sentence, words), 0.1
     for link in ("in", "on", "at", "near") if kind == "place" else ("with", "near", "next to"):
-        usual = sight.book.takes(link, words[-1].text)
+        usual = sight.book.usage.takes(link, words[-1].text)
         yield sentence.extended(Word(link, "ADP"), *words), 0.1 * (usual - sentence.has(link))
     last = sentence.last_phrase
     listable = last is not None and sentence.link(last) in {"with", *word_set("beside")}

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from cutline.english.phrases import Sentence
 from cutline.models.library import classifier_for, masked_lm_for, matcher_for
 from cutline.options import Options
-from cutline.phrasebook.book import plain
+from cutline.phrasebook.corpus import plain
 from cutline.phrasebook.sight import Sight
 from cutline.results import Step
 from cutline.search.batching import Search, ask

@@ -30,7 +30,8 @@ def as_a_document(sentence: Sentence, hearing: Hearing) -> Sentence:
     if not hearing.looks.flat or sight.salience[sight.best(kind).row] < _CLEARLY_WRITTEN:
         return sentence
     senses = filter(None, map(sight.sense, sentence.words))
-    if any(entry.kind == "picture" or entry.word in ("page", "paper") for entry in senses):
+    named = (entry for entry in senses if "photo" not in entry.classes)
+    if any(entry.kind == "picture" or entry.word in ("page", "paper") for entry in named):
         return sentence
     called = parsed("An image of text") if kind.word in ("text", "document") else edits.bare(kind)
     return called if hearing.allows(called) else sentence

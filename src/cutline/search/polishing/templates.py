@@ -161,7 +161,7 @@ def _fillings(
             continue
         if any(entry.is_related(each) or sight.resembles(entry, each) for each in named):
             continue
-        usual = sight.book.takes(link, entry.word)
+        usual = sight.book.usage.takes(link, entry.word)
         # Anything can be beside anything, but only a setting can be around or under it.
         holds = link not in ("in", "on", "at") or entry.kind in ("place", "structure", "furniture")
         if holds and usual > 0.1 and (article not in ("a", "an") or is_countable(entry.word)):

@@ -14,7 +14,8 @@ from torch.nn import functional
 from cutline.models.causal import CausalLM
 from cutline.models.masked import MaskedLM
 from cutline.models.matcher import Matcher
-from cutline.phrasebook.book import book_for, plain
+from cutline.phrasebook.book import book_for
+from cutline.phrasebook.corpus import plain
 
 _RIDGE = 100.0
 _SHRINKAGE = 5.0  # A token's own residual counts for half once this many sentences have it.

@@ -9,7 +9,7 @@ from cutline.english.words import words_of
 from cutline.methods.base import MatcherMethod, Photo
 from cutline.options import Options
 from cutline.options.controls import Controls
-from cutline.phrasebook.book import plain
+from cutline.phrasebook.corpus import plain
 from cutline.phrasebook.lexicon import lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.results import Caption, Step
