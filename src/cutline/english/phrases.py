@@ -93,6 +93,14 @@ class Sentence:
         """The noun phrase that ends the sentence, if one does."""
         return next((each for each in self.phrases if each.end == len(self.words)), None)
 
+    @property
+    def can_be_framed(self) -> bool:
+        """Whether it can follow "a photo of": it has no finite verb, and no such frame yet."""
+        finite = any(word.tag in ("VERB", "VERBS", "AUX") for word in self.words)
+        return (
+            bool(self.phrases) and not finite and not self.has("photo", "picture", "image", "view")
+        )
+
     def head(self, phrase: NounPhrase) -> Word:
         return self.words[phrase.head]
 

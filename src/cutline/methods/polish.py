@@ -9,7 +9,7 @@ from cutline.options import Options
 from cutline.results import Caption
 from cutline.search.batching import Search, run_together
 from cutline.search.polishing import subjects
-from cutline.search.polishing.appearance import appearance
+from cutline.search.polishing.appearance import Appearance
 from cutline.search.polishing.drafting import COSINE_WEIGHT, Draft, merit, ranked_drafts
 from cutline.search.polishing.judges import Hearing, Judges
 from cutline.search.polishing.people import without_gender
@@ -30,7 +30,7 @@ class Polish(MatcherMethod):
 
     def __call__(self, photos: Sequence[Photo]) -> list[list[Caption]]:
         hearings = [
-            Hearing(self.judges, sight, appearance(photo.pixels), photo.seed)
+            Hearing(self.judges, sight, Appearance(photo.pixels), photo.seed)
             for photo, sight in zip(photos, self.sights(photos), strict=True)
         ]
         return run_together([captions(hearing) for hearing in hearings])
@@ -40,7 +40,9 @@ def captions(hearing: Hearing) -> Search[list[Caption]]:
     drafts = ranked_drafts(hearing)
     edited = yield from _edited(hearing)
     best = edited or (yield from _polished(drafts, hearing))
-    lenders = [] if edited or hearing.looks.blank else [each.sentence for each in drafts[:_LENDERS]]
+    lenders = (
+        [] if edited or hearing.looks.is_blank else [each.sentence for each in drafts[:_LENDERS]]
+    )
     ways = yield from shaped([best.sentence, *lenders] if best else [], hearing)
     if not ways:
         return []

@@ -1,47 +1,68 @@
-"""What the pixels settle, where the matcher only guesses: a blank frame, grey, a flat page."""
+"""What the pixels settle, where the matcher only guesses: a blank frame, a flat page, colours."""
 
-from typing import NamedTuple
+from functools import cached_property
 
-import torch
-from PIL import ImageColor
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 from torch import Tensor
 
-_COLOURS = {
-    "black": ("black",),
-    "white": ("white",),
-    "gray": ("gray", "silver", "#444"),
-    "red": ("red", "darkred"),
-    "orange": ("darkorange",),
-    "yellow": ("yellow", "khaki"),
-    "green": ("green", "lime", "lightgreen", "olive"),
-    "blue": ("blue", "navy", "skyblue", "dodgerblue", "cyan", "teal"),
-    "purple": ("purple", "blueviolet"),
-    "pink": ("pink", "hotpink", "magenta"),
-    "brown": ("saddlebrown", "tan"),
+_NAMES = (
+    "black",
+    "gray",
+    "white",
+    "brown",
+    "red",
+    "orange",
+    "yellow",
+    "green",
+    "blue",
+    "purple",
+    "pink",
+)
+_HUES = {
+    12: "red",
+    40: "orange",
+    65: "yellow",
+    170: "green",
+    255: "blue",
+    295: "purple",
+    342: "pink",
+    361: "red",
 }
 
 
-class Appearance(NamedTuple):
-    blank: str | None = None  # The colour of a frame with nothing in it.
-    colourless: bool = False
-    flat: bool = False  # Mostly one exact colour, as a page or a screen is and a photo is not.
+class Appearance:
+    def __init__(self, pixels: Tensor):
+        self._pixels = np.ascontiguousarray(pixels[:, ::2, ::2].permute(1, 2, 0).numpy())
+        colours = self._pixels.reshape(-1, 3).T.astype(np.int16)
+        distances = np.abs(colours - np.median(colours, axis=1, keepdims=True)).max(0)
+        self.is_blank = bool((distances > 12).sum() < 4)
+        # Mostly one exact colour, as a page or a screen is and a photo is not.
+        self.is_flat = bool((distances <= 2).mean() > 0.5)
+        self.is_colourless = bool((np.ptp(colours, axis=0) > 20).mean() < 0.005)
+        self.brightness = float(colours.mean()) / 255
 
+    @cached_property
+    def _named(self) -> NDArray[np.intp]:
+        """Each pixel's colour, as its place in `_NAMES`."""
+        hue, saturation, value = np.moveaxis(
+            np.array(Image.fromarray(self._pixels).convert("HSV")) / 255, 2, 0
+        )
+        by_hue = np.array([_NAMES.index(name) for name in _HUES.values()])
+        named = by_hue[np.searchsorted(list(_HUES), hue * 360)]
+        warm = (hue * 360 > 8) & (hue * 360 < 52)
+        exceptions = {
+            "black": value < 0.17,
+            "white": (saturation < 0.12) & (value > 0.82),
+            "gray": saturation < 0.16,
+            "brown": warm & ((value < 0.7) | (saturation < 0.45)),
+            "pink": (named == _NAMES.index("red")) & (saturation < 0.4) & (value > 0.7),
+        }
+        return np.select(list(exceptions.values()), list(map(_NAMES.index, exceptions)), named)
 
-def appearance(pixels: Tensor) -> Appearance:
-    colours = pixels[:, ::2, ::2].flatten(1).int()
-    middle = colours.median(dim=1).values
-    distances = (colours - middle[:, None]).abs().amax(0)
-    tints = colours.amax(0) - colours.amin(0)
-    return Appearance(
-        blank=_colour_name(middle) if int((distances > 12).sum()) < 4 else None,
-        colourless=float((tints > 20).float().mean()) < 0.005,
-        flat=float((distances <= 2).float().mean()) > 0.5,
-    )
-
-
-def _colour_name(colour: Tensor) -> str:
-    def distance(name: str) -> float:
-        shades = torch.tensor([ImageColor.getrgb(shade) for shade in _COLOURS[name]])
-        return float((shades - colour).square().sum(1).min())
-
-    return min(_COLOURS, key=distance)
+    def palette(self, top: float = 1.0) -> dict[str, float]:
+        """The share of each colour, the commonest first, in the frame or its upper part."""
+        named = self._named[: max(1, round(top * len(self._named)))]
+        shares = np.bincount(named.ravel(), minlength=len(_NAMES)) / named.size
+        return {_NAMES[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}

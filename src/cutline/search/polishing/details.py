@@ -11,7 +11,7 @@ from cutline.english.vocabulary import word_set
 from cutline.models.regions import REGIONS_A_SIDE
 from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
-from cutline.search.polishing import edits
+from cutline.search.polishing import edits, light
 from cutline.search.polishing.judges import Hearing
 
 Words = tuple[Word, ...]
@@ -23,7 +23,7 @@ _IN, _WITH = Word("in", "ADP"), Word("with", "ADP")
 
 
 class Detail(NamedTuple):
-    role: str  # Where it goes: "opening", "colour", "clothes", "light" or "other".
+    role: str  # Where it goes: "opening", "colour", "clothes", "light", "other" or "shades".
     words: Words
     doubt: float  # Minus the logarithm of the chance that it is true, or that it is of use.
     position: int = 0  # Of the noun that a colour goes before.
@@ -46,9 +46,10 @@ def lengthened(
                 length = sentence.length + _added_length((*chosen, detail))
                 if length <= high and doubt + detail.doubt < best.get(length, (math.inf,))[0]:
                     best[length] = (doubt + detail.doubt, (*chosen, detail))
+    link = _AND if hearing.rules.bars("with") else _WITH
     for length, (doubt, chosen) in best.items():
         if length >= low:
-            yield _assembled(sentence, chosen), doubt
+            yield _assembled(sentence, chosen, link), doubt
 
 
 def telling_details(sentence: Sentence, hearing: Hearing) -> Iterator[tuple[Sentence, float]]:
@@ -111,10 +112,12 @@ def _added_length(details: Sequence[Detail]) -> int:
     distinct = set(places)
     joints = min(2, len(distinct)) + sum(places.count(place) > 1 for place in distinct)
     parts = (*(detail.words for detail in details), *distinct)
-    return joints + sum(word.text.count(" ") + 1 for words in parts for word in words)
+    return joints + sum(
+        word.text.count(" ") + 1 for words in parts for word in words if word != _COMMA
+    )
 
 
-def _assembled(sentence: Sentence, details: Sequence[Detail]) -> Sentence:
+def _assembled(sentence: Sentence, details: Sequence[Detail], link: Word = _WITH) -> Sentence:
     by_place: dict[Words, list[Words]] = defaultdict(list)
     for detail in sorted(details, key=lambda each: -each.position):
         if detail.role == "colour":
@@ -126,8 +129,14 @@ def _assembled(sentence: Sentence, details: Sequence[Detail]) -> Sentence:
         sentence = edits.dressed(sentence, parts["clothes"][1:])
     groups = [_listed(things) + place for place, things in by_place.items()]
     pause = (_COMMA,) if sentence.length > 5 else ()
-    others = (*pause, _WITH, *_listed(groups)) if groups else ()
-    return Sentence(parts.get("opening", ()) + sentence.words + parts.get("light", ()) + others)
+    others = (*pause, link, *_listed(groups)) if groups else ()
+    return Sentence(
+        parts.get("opening", ())
+        + sentence.words
+        + parts.get("light", ())
+        + others
+        + parts.get("shades", ())
+    )
 
 
 def _listed(items: Sequence[Words]) -> Words:
@@ -143,11 +152,14 @@ def _details(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
     yield from _looks(sentence, hearing)
     if not sentence.has(*word_set("light")):
         yield [
-            Detail("light", phrase_words(text), doubt) for text, doubt in _light(hearing).items()
+            Detail("light", phrase_words(text), doubt)
+            for text, doubt in light.time_and_weather(hearing).items()
         ]
-    if sentence.subject and sentence.subject.start == 0 and not sentence.has("photo", "view"):
-        frames = _frames(hearing).items()
+    if sentence.subject and sentence.subject.start == 0 and sentence.can_be_framed:
+        frames = light.frames(hearing).items()
         yield [Detail("opening", parsed(f"{text} it").words[:-1], doubt) for text, doubt in frames]
+    shades = light.shades(hearing).items()
+    yield [Detail("shades", (_COMMA, *phrase_words(text)), doubt) for text, doubt in shades]
     for entry in _others(list(named.values()), sight):
         places = {"nearby": 0.1, place_of(entry, sight): 0.05}
         yield [
@@ -161,7 +173,7 @@ def _looks(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
     named = dict(edits.things(sentence, hearing.sight))
     for phrase, entry in named.items():
         plain = phrase.body == phrase.head and not edits.is_fixed(sentence, phrase)
-        if plain and edits.takes_a_colour(entry) and not hearing.looks.colourless:
+        if plain and edits.takes_a_colour(entry) and not hearing.looks.is_colourless:
             yield [Detail("colour", *_colour(entry, hearing.sight), position=phrase.head)]
     if all(entry.kind != "clothing" for entry in named.values()):
         yield list(_clothes(sentence, hearing))
@@ -170,9 +182,9 @@ def _looks(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
 def _wordings(entry: Entry, plural: bool, hearing: Hearing) -> Iterator[tuple[Words, float]]:
     """A thing without its colour and with it."""
     *article, noun = edits.bare(entry, plural).words
-    doubt = -1.5 * math.log(hearing.sight.entry_presence(entry) + 1e-3)
+    doubt = 0.1 - 2.5 * math.log(hearing.sight.entry_presence(entry) + 1e-3)
     yield (*article, noun), doubt
-    if edits.takes_a_colour(entry) and not hearing.looks.colourless:
+    if edits.takes_a_colour(entry) and not hearing.looks.is_colourless:
         colour, risk = _colour(entry, hearing.sight)
         yield (*article, *colour, noun), doubt + risk
 
@@ -202,32 +214,13 @@ def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
             )
 
 
-def _light(hearing: Hearing) -> dict[str, float]:
-    sight = hearing.sight
-    if sight.outdoors < 0.5:
-        return {"indoors": 0.7} if sight.outdoors < -0.5 else {}
-    if (day := sight.contrast("day")) < 0:
-        return {"at night": 0.4} if day < -0.02 else {"outdoors": 0.5}
-    sunny = hearing.sight.contrast("sunny")
-    weather = f"on a {'sunny' if sunny > 0 else 'cloudy'} day"
-    unclear = abs(sunny) < 0.008
-    return {"outdoors": 0.5, "in daylight": 0.5, "during the day": 0.25, weather: 0.25 + unclear}
-
-
-def _frames(hearing: Hearing) -> dict[str, float]:
-    frames = {"a close up of": 0.3} if hearing.sight.contrast("close") > 0.025 else {}
-    if hearing.looks.colourless:
-        frames["a black and white photo of"] = 0.05
-    return frames | {"a view of": 1.5}
-
-
 def _others(named: list[Entry], sight: Sight) -> list[Entry]:
     """The likeliest things that are neither named yet nor a second name for a named one."""
     found: list[Entry] = []
     for entry in sight.common_things:
         is_scene = entry.kind == "place" and entry.word not in word_set("scenery")
         belongs = entry.kind in ("picture", "clothing") or entry.classes & {"vehicle part", "meal"}
-        if is_scene or belongs or edits.is_vague(entry) or entry.word == "seat":
+        if is_scene or belongs or edits.is_vague(entry) or entry.word in word_set("two-faced"):
             continue
         if entry.kind == "person":
             entry = entry.lineage[-1]

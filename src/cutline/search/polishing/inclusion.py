@@ -73,7 +73,10 @@ def _word_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed
     if "ADJ" in tags or ("VERBED" in tags and not is_noun):
         for phrase in sentence.phrases:
             if not sentence.measures(phrase) and sentence.head(phrase).tag != "NAME":
-                yield edits.described(sentence, phrase, text), 0.03 * (phrase == sentence.subject)
+                entry = sight.sense(sentence.head(phrase))
+                personal = entry is not None and entry.kind in ("person", "part")
+                bonus = 0.03 * (phrase == sentence.subject) - 0.08 * personal
+                yield edits.described(sentence, phrase, text), bonus
     for tag in sorted(tags & {"VERBING", "VERBS"}):
         yield from _verb_places((Word(text, tag),), sentence)
     if "VERB" in tags and not is_noun and "ADJ" not in tags:

@@ -50,7 +50,7 @@ class Hearing:
 
     def allows(self, sentence: Sentence) -> bool:
         """Whether a sentence may be said of this image at all."""
-        if "black and white photo" in sentence.text and not self.looks.colourless:
+        if "black and white photo" in sentence.text and not self.looks.is_colourless:
             return False
         return not self.rules.bars(sentence.text) and not is_tactless(sentence, self.sight)
 

@@ -106,7 +106,7 @@ def _word_by_word(
     paths = paths or Form(sentences, hearing).written(required)
     merits: dict[Sentence, float] = {}
     seams = {}
-    for path in reversed(paths[:30]):
+    for path in reversed(paths):
         sentence = Sentence(path.words)
         read = parsed(sentence.text)
         tactless = not hearing.allows(read)

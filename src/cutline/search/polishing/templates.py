@@ -109,8 +109,7 @@ def _closing(slots: Sequence[str]) -> Sequence[str]:
 
 
 def _can_follow(lead: Words, body: Sentence) -> bool:
-    finite = any(word.tag in ("VERB", "VERBS", "AUX") for word in body.words)
-    if finite or not body.phrases or body.has("photo", "picture", "image", "view"):
+    if not body.can_be_framed:
         return False
     plural = body.is_plural(body.phrases[0])
     return lead[-1].text != ("is" if plural else "are")
@@ -121,14 +120,14 @@ def _with_the(sentence: Sentence) -> Iterator[tuple[Sentence, float]]:
     yield sentence, 0
     for at, word in enumerate(sentence.words):
         if word.text in ("a", "an"):
-            yield sentence.spliced(at, at + 1, [Word("the", "DET")]), 0.01
+            yield sentence.spliced(at, at + 1, [Word("the", "DET")]), 0.06
 
 
 def _closed(
     body: Sentence, closing: Sequence[str], sight: Sight
 ) -> Iterator[tuple[Sentence, float]]:
     blanks = [at for at, slot in enumerate(closing) if slot in _BLANKS]
-    if blanks and body.words[-1].text in {*word_set("light"), *_POSITIONS}:
+    if blanks and (body.has("shades") or body.words[-1].text in {*word_set("light"), *_POSITIONS}):
         return
     named = tuple(entry for _, entry in edits.things(body, sight))
     for words, cost in _fillings(tuple(closing), named, sight):

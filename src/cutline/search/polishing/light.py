@@ -1,0 +1,44 @@
+"""Phrases about a whole image, each with the doubt that it is true and of use."""
+
+from cutline.models.regions import REGIONS_A_SIDE
+from cutline.phrasebook.lexicon import lexicon
+from cutline.search.polishing.judges import Hearing
+
+
+def time_and_weather(hearing: Hearing) -> dict[str, float]:
+    sight = hearing.sight
+    if sight.outdoors < 0.5:
+        phrases = {"indoors": 0.7} if sight.outdoors < -0.5 else {}
+        return phrases | ({"in dim light": 0.4} if hearing.looks.brightness < 0.25 else {})
+    if (day := sight.contrast("day")) < 0:
+        return {"at night": 0.4} if day < -0.02 else {"outdoors": 0.5}
+    sunny = sight.contrast("sunny")
+    weather = f"on a {'sunny' if sunny > 0 else 'cloudy'} day"
+    phrases = {
+        "outdoors": 0.5,
+        "in daylight": 0.5,
+        "during the day": 0.25,
+        weather: 0.3 + (abs(sunny) < 0.015),
+    }
+    colour, share = next(iter(hearing.looks.palette(top=0.15).items()))
+    sky = lexicon().find("sky", "place")
+    high_up = any(region < 2 * REGIONS_A_SIDE for region in sight.regions(sky))
+    if share > 0.6 and colour in ("blue", "gray") and high_up and sight.entry_presence(sky) > 0.3:
+        phrases |= {f"under a {colour} sky": 0.15, f"during the day under a {colour} sky": 0.4}
+    return phrases
+
+
+def frames(hearing: Hearing) -> dict[str, float]:
+    phrases = {"a close up of": 0.3} if hearing.sight.contrast("close") > 0.025 else {}
+    if hearing.looks.is_colourless:
+        phrases["a black and white photo of"] = 0.05
+    return phrases | {"a view of": 1.2}
+
+
+def shades(hearing: Hearing) -> dict[str, float]:
+    """The colours that fill most of the frame."""
+    (first, most), (second, next_most), (third, least) = list(hearing.looks.palette().items())[:3]
+    lists = [first] * (most > 0.55) + [f"{first} and {second}"] * (next_most > 0.12)
+    lists += [f"{first}, {second} and {third}"] * (least > 0.08)
+    # Always true, but any likely thing in the image says more.
+    return {f"{how} shades of {each}": 1.5 for each in lists for how in ("in", "mostly in")}
