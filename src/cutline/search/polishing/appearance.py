@@ -26,7 +26,7 @@ _HUES = {
     65: "yellow",
     170: "green",
     255: "blue",
-    295: "purple",
+    310: "purple",
     342: "pink",
     361: "red",
 }
