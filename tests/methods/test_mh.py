@@ -8,14 +8,14 @@ import torch
 TOY = ["cat", "dog", "red", "boat"]
 
 
-@pytest.mark.parametrize("screen", [0, 2])
+@pytest.mark.parametrize("screen", [0, 8])
 def test_converges_to_a_distribution_that_can_be_enumerated(
     tiny_captioner, photo, monkeypatch, screen
 ):
     """Two slots of four words, under a language model whose conditionals come from one joint."""
     weight = 0.7
     captioner = tiny_captioner(
-        "mh", template="_ and _", exact=True, candidates=2, image_weight=weight, sweeps=30
+        "mh", template="_ and _", exact=True, candidates=4, image_weight=weight, sweeps=30
     )
     method = captioner.method
     method.recipe = replace(method.recipe, screen=screen)  # A tilt must not move the target.
