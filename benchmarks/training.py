@@ -11,8 +11,11 @@ import tempfile
 import time
 from pathlib import Path
 
+import torch
+
 import cutline
 from cutline.datasets import find_image_files, read_captions, texts_by_image
+from cutline.models.library import matcher_for
 from cutline.options import Options
 from cutline.search.rules import Rules
 from cutline.training.data import Captioned, read_splits
@@ -63,6 +66,23 @@ def report(name: str, captions: dict[Path, str], references: Captioned) -> None:
         print(f"  {path.name}: {text}")
 
 
+def cost_ratio(model: Path, files: list[Path]) -> float:
+    """The processor time to caption prepared photos, over the time only to embed them, in turns."""
+    captioner = cutline.Captioner(model=model)
+    photos, matcher = list(map(captioner.read, files)), matcher_for(captioner.options)
+    captioner.caption_photos(photos[:2])
+    captioning = embedding = 0.0
+    for start in range(0, len(photos), captioner.method.batch_size):
+        batch = photos[start : start + captioner.method.batch_size]
+        started = time.process_time()
+        matcher.embed_images(torch.stack([photo.pixels for photo in batch]))
+        embedded = time.process_time()
+        captioner.caption_photos(batch)
+        embedding += embedded - started
+        captioning += time.process_time() - embedded
+    return captioning / embedding
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -83,6 +103,7 @@ def main() -> None:
     texts = [each[0].text for x in features.split(128) for each in writer(model.inputs(x), options)]
     report(args.run, dict(zip(files, texts, strict=True)), references)
     if args.run == "student":
+        print(f"the student costs {cost_ratio(args.output, files[:64]):.2f} times the embedding")
         taught = teach(Options(), files, encoder, print)
         report("teacher", {file: texts[0] for file, texts in taught.items()}, references)
 

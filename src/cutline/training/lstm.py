@@ -21,7 +21,7 @@ class State(NamedTuple):
 class Lstm(Network):
     """An LSTM over [word; image] is one over the word, with the image's share added to its gates.
 
-    So that share is computed once for a caption, and the words' share once for a whole batch.
+    So that share is computed once for a caption, and each word's share once for a whole batch.
     """
 
     def __init__(self, shape: Shape, dropout: float = 0.0, noise: float = 0.0) -> None:
@@ -55,7 +55,8 @@ class Lstm(Network):
         real = (batch.targets != PAD).T  # Step by step, as in a packed sequence.
         sizes = real.sum(1).tolist()
         share, regions, state = self._start(features)
-        given = self.from_word(self.dropped(self.embedding(batch.inputs.T[real])))
+        words, places = batch.inputs.T[real].unique(return_inverse=True)
+        given = self.from_word(self.dropped(self.embedding(words))).index_select(0, places)
         given = given + share.index_select(0, real.nonzero()[:, 1]).to(given.dtype)
 
         fed: list[Tensor] = []
