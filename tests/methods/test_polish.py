@@ -2,7 +2,9 @@
 
 import re
 import textwrap
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
@@ -96,3 +98,8 @@ def test_another_matcher_builds_its_vectors_once(photo, tmp_path, monkeypatch):
     assert len(captioner.caption(photo).text.split()) == 12
     cached = {path.name.split("-")[0] for path in (tmp_path / "cache" / "vectors").iterdir()}
     assert cached == {"memory", "lexicon", "contrasts"}
+
+
+def test_a_close_call_is_a_person():
+    admiral = Path(matplotlib.get_data_path(), "sample_data", "grace_hopper.jpg")
+    assert not re.search(r"\bman\b", cutline.caption(admiral).text)

@@ -10,7 +10,8 @@ from cutline.phrasebook.sight import Sight
 from cutline.search.polishing.edits import things
 from cutline.search.rules import listed
 
-CLOSE_CALL = 0.004  # Of cosine, between the words for the two genders.
+CLOSE_CALL = 0.018  # Of cosine, between the words for the two genders.
+_LEAN = 0.011  # By which SigLIP favours "man" and "boy" when the photo is halfway.
 _PAIRS = (("man", "woman"), ("boy", "girl"))
 _OTHER = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 _OWNS = {"man": "his", "boy": "his", "woman": "her", "girl": "her"}
@@ -61,9 +62,9 @@ def with_gender_checked(
 
 def _lead(word: str, sight: Sight) -> float:
     """How much more the image is like this gender than the other, whatever the age."""
-    side = next(pair.index(word) for pair in _PAIRS if word in pair)
     scores = [[sight.score(lexicon().find(each, "person")) for each in pair] for pair in _PAIRS]
-    return sum(pair[side] - pair[1 - side] for pair in scores) / len(scores)
+    masculine = sum(male - female for male, female in scores) / len(scores) - _LEAN
+    return masculine if word in dict(_PAIRS) else -masculine
 
 
 def without_gender(sentence: Sentence) -> Sentence:
