@@ -20,8 +20,7 @@ COMMANDS = {
 }
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+def parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="cutline", description="Caption images with frozen pretrained models."
     )
@@ -32,7 +31,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"cutline.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(words)
+    return parser.parse_args(words)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parse(list(sys.argv[1:] if argv is None else argv))
     try:
         return int(args.run(args))
     except BrokenPipeError:  # As in `cutline caption photos/ | head`.
