@@ -72,3 +72,9 @@ def test_help_and_bad_options_load_no_model_library(arguments):
     assert "cutline.errors" in imported
     assert " torch\n" not in imported
     assert "Traceback" not in imported
+
+
+def test_an_empty_ban_file_is_refused(tmp_path):
+    (tmp_path / "banned.txt").touch()
+    with pytest.raises(cutline.CutlineError, match=r"banned\.txt.*no words"):
+        Options(ban=tmp_path / "banned.txt")

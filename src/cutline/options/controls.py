@@ -172,9 +172,11 @@ def _ban_phrases(given: str) -> list[str]:
     if names_a_file(given):
         itself = [given] if given.isalpha() else []  # The word may be meant, not the file.
         try:
-            given = Path(given).expanduser().read_text(encoding="utf-8-sig")
+            text = Path(given).expanduser().read_text(encoding="utf-8-sig")
         except (OSError, UnicodeError) as error:
             raise CutlineError(f"--ban {given}: cannot read it as a UTF-8 file ({error})") from None
-        cells = (cell for line in content_lines(given) for cell in re.split(r"[,;\t]", line))
-        return itself + [cell.strip() for cell in cells if folded(cell)]
+        cells = (cell for line in content_lines(text) for cell in re.split(r"[,;\t]", line))
+        if phrases := itself + [cell.strip() for cell in cells if folded(cell)]:
+            return phrases
+        raise CutlineError(f"--ban {given}: the file has no words in it")
     return [part.strip() for part in given.split(",") if folded(part)] or [given]
