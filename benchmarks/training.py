@@ -22,7 +22,6 @@ from cutline.training.data import Captioned, read_splits
 from cutline.training.distilling import teach
 from cutline.training.features import content_keys, image_features
 from cutline.training.model import DESCRIPTION, TrainedModel
-from cutline.training.writing import Writer
 
 RUNS = {
     "lstm": {"arch": "lstm"},
@@ -99,7 +98,7 @@ def main() -> None:
     references, model = judged_images(args), TrainedModel.load(args.output)
     encoder, options = model.load_encoder(), Options(model=str(args.output))
     files, features = image_features(encoder, content_keys(list(references), print), print)
-    writer = Writer(model.network, model.vocabulary, Rules(options))
+    writer = model.writer(Rules(options))
     texts = [each[0].text for x in features.split(128) for each in writer(model.inputs(x), options)]
     report(args.run, dict(zip(files, texts, strict=True)), references)
     if args.run == "student":

@@ -27,3 +27,11 @@ def test_format_1_still_opens(name, text, log_probability):
     [[written]] = writer(features, DecodingSettings(length_penalty=2.0))
     assert written.text == text
     assert written.found.log_probability == pytest.approx(log_probability, abs=0.002)
+
+
+def test_a_model_that_learned_from_text_does_not_echo_its_words():
+    model = TrainedModel.load(Path(__file__).with_name("format-1") / "student")
+    features = model.inputs(torch.arange(20.0).view(1, 5, 4).sin())
+    [[written]] = model.writer(Rules(Controls()))(features, DecodingSettings(length_penalty=2.0))
+    content = [word for word in written.words if word != "a"]
+    assert len(set(content)) == len(content) > 0

@@ -17,7 +17,7 @@ from cutline.options import Options
 from cutline.results import Caption
 from cutline.search.rules import Rules
 from cutline.training.model import TrainedModel
-from cutline.training.writing import Writer, Written
+from cutline.training.writing import Written
 
 _SAMPLES_A_CAPTION = 3  # Samples repeat each other, and `n` asks for different ones.
 
@@ -43,7 +43,7 @@ class Trained:
             include=(*taught.get("include", ()), *options.include),
             length=options.length or taught.get("length"),
         )
-        self.writer = Writer(self.model.network, self.model.vocabulary, Rules(self.options))
+        self.writer = self.model.writer(Rules(self.options))
         self.encoder = self.model.load_encoder(options.device, options.exact)
         self.image_size = self.encoder.image_size
         self.batch_size = 32 if device.type == "cpu" else 256

@@ -39,7 +39,8 @@ _TUNED: dict[str, Any] = {
     "schedule": "linear",
 }
 # A blend of sentence vectors is vaguer than any one of them, and noise prepares the model for it.
-_FROM_TEXT = {"noise": 2.0, "dropout": 0.0, "epochs": 4}
+_FROM_TEXT = {"noise": 2.0, "dropout": 0.0, "epochs": 8}
+_LARGE_CORPUS, _LARGE_CORPUS_EPOCHS = 60_000, 4
 RECIPES = {
     "lstm": _DOCUMENT,
     "conditioned-lstm": _DOCUMENT,
@@ -162,6 +163,8 @@ class Recipe:
 def choose_recipe(settings: TrainingSettings, captions: int, from_text: bool = False) -> Recipe:
     """The user's choices over the architecture's. A small data set gets enough steps to learn."""
     usual = RECIPES[settings.arch] | (_FROM_TEXT if from_text else {})
+    if from_text and captions >= _LARGE_CORPUS:
+        usual["epochs"] = _LARGE_CORPUS_EPOCHS
     given = {name: getattr(settings, name) for name in Recipe.__dataclass_fields__}
     recipe = Recipe(**{name: usual[name] if x is None else x for name, x in given.items()})
     size = settings.batch_size or min(

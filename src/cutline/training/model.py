@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from cutline.errors import CutlineError
+from cutline.search.rules import Rules
 from cutline.storage import replacing
 from cutline.training.encoders import Encoder, load_encoder
 from cutline.training.lstm import Lstm
@@ -19,9 +20,11 @@ from cutline.training.network import Network, Shape
 from cutline.training.projection import project
 from cutline.training.transformer import Transformer
 from cutline.training.vocabulary import Vocabulary
+from cutline.training.writing import Writer
 
 FORMAT_VERSION = 1
 DESCRIPTION, WEIGHTS = "captioner.json", "captioner.safetensors"
+_ECHO_COST = 3.0  # A blend of sentences stresses their shared word: "a bar at a bar".
 _SAME_ENCODER = 0.98  # Cosine. Another precision stays far above it, another model far below.
 
 
@@ -70,6 +73,10 @@ class TrainedModel:
         if self.memory is not None:
             return project(features, self.memory, shape.feature_size)
         return features[:, : 1 + shape.regions].to(self.network.mean.device)
+
+    def writer(self, rules: Rules) -> Writer:
+        cost = 0.0 if self.memory is None else _ECHO_COST
+        return Writer(self.network, self.vocabulary, rules, cost)
 
     def load_encoder(self, device: str = "auto", exact: bool = False) -> Encoder:
         tuned = bool(self.encoder_weights)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from torch import Tensor
 
 from cutline.options.decoding import DecodingSettings
-from cutline.search.decoding import Hypothesis, NextWords
-from cutline.search.rules import Rules
+from cutline.search.decoding import Hypothesis, NextWords, Prediction, Prefixes
+from cutline.search.rules import OPEN_ENDED, Rules
 from cutline.search.steering import Steering
 from cutline.training.network import Network
 from cutline.training.vocabulary import (
@@ -34,8 +34,13 @@ class Written(NamedTuple):
 class Writer:
     """A required word that the network never learned is written where its unknown word fits."""
 
-    def __init__(self, network: Network, vocabulary: Vocabulary, rules: Rules) -> None:
+    def __init__(
+        self, network: Network, vocabulary: Vocabulary, rules: Rules, echo_cost: float = 0.0
+    ) -> None:
+        """`echo_cost` comes off the log-probability of a content word that was written already."""
         self.network = network
+        costs = [0.0 if word in OPEN_ENDED else echo_cost for word in vocabulary.words]
+        self._echo_costs = network.mean.new_tensor(costs) if echo_cost else None
         self.steering = Steering(
             vocabulary.words,
             rules,
@@ -59,7 +64,17 @@ class Writer:
 
         def model(times: int) -> NextWords:
             step = self.network.next_words(features.repeat_interleave(times, 0))
-            return lambda prefixes: step(prefixes._replace(tokens=twins[prefixes.tokens]))
+
+            def predict(prefixes: Prefixes) -> Prediction:
+                tokens = twins[prefixes.tokens]
+                prediction = step(prefixes._replace(tokens=tokens))
+                if self._echo_costs is None:
+                    return prediction
+                scores = prediction.logits.log_softmax(-1)
+                scores.scatter_(1, tokens, scores.gather(1, tokens) - self._echo_costs[tokens])
+                return Prediction(scores, prediction.attention, normalised=True)
+
+            return predict
 
         return [
             [Written([words[token] for token in each.tokens], each) for each in ranked]
