@@ -26,9 +26,16 @@ def test_intervals_and_differences_are_those_of_compare():
     for metric in ("CIDEr", "BLEU-2"):
         found, expected = scores.difference(metric, "second", "first"), both.differences["second"]
         assert found.interval == pytest.approx(expected[metric].interval)
-        assert found[::2] == pytest.approx(expected[metric][::2])
+        assert found.difference == pytest.approx(expected[metric].difference)
         bounds = both.evaluations["second"].intervals[metric]
         assert scores.estimate("second", metric).interval == pytest.approx(bounds)
+
+
+def test_one_image_in_six_against_a_claim_leaves_it_open():
+    scores = seconds(slow=[9, 9, 9, 9, 9, 1], quick=[2] * 6)
+    # Of the 64 ways to swap the rows, 4 part them as far.
+    assert scores.difference("Seconds", "slow", "quick").p_value == pytest.approx(4 / 64, abs=0.008)
+    assert higher(scores, "Seconds", "slow", "quick").verdict == UNCLEAR
 
 
 def test_the_verdicts():

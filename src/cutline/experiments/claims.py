@@ -21,9 +21,9 @@ def higher(scores: Scores, metric: str, row: str, than: str, times: float = 1) -
     if not (scores.has(row, metric) and scores.has(than, metric)):
         return Finding(NOT_RUN)
     gap, (low, high), chance = scores.difference(metric, row, than, times)
-    other = than if times == 1 else f"{times} \N{MULTIPLICATION SIGN} {than}"
+    other = f"`{than}`" if times == 1 else f"{times} times `{than}`"
     evidence = (
-        f"{metric} of {row} less {other}: {gap:+.1f} ({low:.1f} to {high:.1f}), p = {chance:.2g}"
+        f"{metric} of `{row}` less {other}: {gap:+.1f} ({low:.1f} to {high:.1f}), p = {chance:.2g}"
     )
     is_clear = chance < _CHANCE and len(scores.made[row]) >= _FEWEST_IMAGES and not isnan(gap)
     verdict = UNCLEAR if not is_clear else HELD if gap > 0 else FAILED

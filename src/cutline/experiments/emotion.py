@@ -100,6 +100,7 @@ def truncation(study: Study) -> None:
     for measured in scores.statistics.values():
         each = measured["CLIPScore"].per_image()
         measured["Variance"] = average((each - each.mean()) ** 2)
+    scores.caveats["Variance"] = scores.caveats.get("CLIPScore", "")
     study.claim("It varies less", higher(scores, "Variance", "zerocap, 10 words", longest))
 
 

@@ -1,7 +1,7 @@
 """Rows of captions for the same images, with their scores, costs and paired differences."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import isnan, sqrt
@@ -16,8 +16,9 @@ from cutline.metrics.report import Difference
 from cutline.metrics.statistics import Statistics, interval, p_value, ratio, resample
 
 RESAMPLES = 1000
+_PERMUTATIONS = 10_000  # With 1,000, a true p of 0.0625 can come out below 0.05.
 # Shares of the images. Where all or none qualify, a bootstrap would show no doubt at all.
-_SHARES = ("Sentiment", "CHAIRs", "Repeats")
+_SHARES = ("Sentiment", "CHAIRs", "Repeats", "Unique")
 _Z = 1.959964
 
 
@@ -59,7 +60,7 @@ class Scores:
     seed: int
     statistics: dict[str, dict[str, Statistics]] = field(default_factory=dict)
     counts: dict[str, dict[str, float]] = field(default_factory=dict)  # These have no interval.
-    caveats: Mapping[str, str] = field(default_factory=dict)  # By metric.
+    caveats: dict[str, str] = field(default_factory=dict)  # By metric.
 
     def has(self, row: str, metric: str) -> bool:
         return metric in self.statistics.get(row, {}) or metric in self.counts.get(row, {})
@@ -80,7 +81,7 @@ class Scores:
         if times != 1:
             first = Statistics(first.rows * np.array([times, 1]), first.formula)
         before, after = resample([first, second], RESAMPLES, self.seed)
-        chance = p_value(first, second, RESAMPLES, self.seed)
+        chance = p_value(first, second, _PERMUTATIONS, self.seed)
         return Difference(second.total() - first.total(), interval(after - before), chance)
 
 

@@ -111,7 +111,7 @@ class Study:
         if count < _FEW_IMAGES:
             self.report.note(
                 f"On fewer than {_FEW_IMAGES} images the intervals are too narrow: go by the "
-                "verdicts. CIDEr weighs words by the images scored, so it is on another scale too."
+                "verdicts. CIDEr, which weighs words by the images scored, is on another scale."
             )
 
     def plot(self, scores: Scores, lines: Lines, across: str, *metrics: str) -> None:
@@ -141,8 +141,8 @@ class Study:
             known[options.method] = ", ".join(filter(None, dict.fromkeys(names)))
             if recipe.screen:
                 self.report.note(
-                    f"`{options.method}` has the matcher read about {recipe.screen} candidates "
-                    "for a word; `--exact` searches as published."
+                    f"A screen left the matcher about {recipe.screen} candidates for each word; "
+                    "`--exact` searches as published."
                 )
 
     def _can_score(self, metric: str) -> bool:
