@@ -157,12 +157,11 @@ class Sampler(MatcherMethod):
         for chain in chains:
             # Our preferences trade cosine for other things, so with them the latest is the best.
             ranked = sorted(
-                chain.visited[::-1],
+                chain.visited,
                 key=lambda each: (each.has_mood, 0 if self.recipe.plausibility else each.cosine),
-                reverse=True,
             )
             is_first = True
-            for each in ranked:
+            for each in reversed(ranked):
                 text = self._text(each.words) if all(each.words) else ""
                 if self.rules.allows(text) and not (text in found and found[text][0][1]):
                     found[text] = ((each.has_mood, is_first, each.cosine), tuple(chain.trace))
