@@ -1,6 +1,6 @@
 """Training steps of the conditioned LSTM against a plain padded float32 loop.
 
-python -m benchmarks.training_epoch DATA/flickr8k [--steps 300] [--exact]
+python -m benchmarks.training_epoch DATA/flickr8k [--steps 600] [--exact]
 
 Both start from the same weights and take the same batches in turn. A whole epoch is the default.
 `--exact` keeps Cutline in float32, as on a processor with no fast bfloat16.

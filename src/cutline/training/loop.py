@@ -186,10 +186,12 @@ def cross_entropy(logits: Tensor, targets: Tensor, smoothing: float) -> tuple[Te
 
     Autograd would fill five arrays of this size on the way, a quarter of a CPU's step.
     """
-    shares = logits.log_softmax(-1, dtype=torch.float32)
-    loss = functional.nll_loss(shares, targets)
-    shares.exp_().sub_(smoothing / logits.shape[1])
-    shares[torch.arange(len(targets), device=targets.device), targets] -= 1 - smoothing
+    shares = logits.softmax(-1, dtype=torch.float32)
+    right = (torch.arange(len(targets), device=targets.device), targets)
+    loss = -shares[right].clamp_min(1e-30).log().mean()
+    shares[right] -= 1 - smoothing
+    if smoothing:
+        shares -= smoothing / logits.shape[1]
     return loss, shares.div_(len(targets)).to(logits.dtype)
 
 

@@ -56,19 +56,25 @@ class Lstm(Network):
         sizes = real.sum(1).tolist()
         share, regions, state = self._start(features)
         words, places = batch.inputs.T[real].unique(return_inverse=True)
-        given = self.from_word(self.dropped(self.embedding(words))).index_select(0, places)
-        given = given + share.index_select(0, real.nonzero()[:, 1]).to(given.dtype)
+        given = functional.embedding(places, self.from_word(self.dropped(self.embedding(words))))
+        given = given + functional.embedding(real.nonzero()[:, 1], share).to(given.dtype)
 
         fed: list[Tensor] = []
         given = _SharedWeights.apply(given, self.from_state.weight, fed)  # type: ignore[no-untyped-call]
         recurrent = self.from_state.weight.detach().to(given.dtype).T
-        outputs = [given.new_zeros(sizes[0], len(recurrent))]
+        output, cell = given.new_zeros(sizes[0], len(recurrent)), state.cell
+        outputs: list[Tensor] = []
         for gates, rows in zip(given.split(sizes), sizes, strict=True):
-            previous = outputs[-1][:rows].to(given.dtype)
-            fed.append(previous.detach())
-            state = _advance(torch.addmm(gates, previous, recurrent), state.cell[:rows])
-            outputs.append(self._look(state.hidden, None if regions is None else regions[:rows])[0])
-        return self.head(self.dropped(torch.cat(outputs[1:]))), batch.targets.T[real]
+            if rows < len(cell):  # Some captions have ended.
+                output, cell = output[:rows], cell[:rows]
+                regions = None if regions is None else regions[:rows]
+            fed.append(output.detach())
+            hidden, cell = _advance(
+                torch.addmm(gates, output, recurrent) if outputs else gates, cell
+            )
+            output = self._look(hidden, regions)[0].to(given.dtype)
+            outputs.append(output)
+        return self.head(self.dropped(torch.cat(outputs))), batch.targets.T[real]
 
     def next_words(self, features: Tensor) -> NextWords:
         share, regions, state = self._start(features)
