@@ -81,7 +81,7 @@ class Matcher:
 
     def _passes(self, pixels: Tensor) -> Sequence[Tensor]:
         positions = self.model.vision_model.embeddings.num_positions
-        return pixels.split(max(1, self._tokens_a_pass // positions))
+        return tuple(pixels.split(max(1, self._tokens_a_pass // positions)))
 
     def see(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """Vectors and patches in one pass, through which gradients can flow."""

@@ -63,8 +63,8 @@ class Declaration:
             value = os.fspath(value)
         if self.kind is float and type(value) is int:
             value = float(value)
-        finite = self.kind is not float or (isinstance(value, float) and math.isfinite(value))
-        if value.__class__ != self.kind or not finite:
+        kind: Any = type(value)
+        if kind is not self.kind or (kind is float and not math.isfinite(value)):
             raise CutlineError(f"{self.flag} must be {_KIND_NAMES[self.kind]}, not {value!r}")
         if self.choices and value not in self.choices:
             known = ", ".join(map(str, self.choices))

@@ -166,7 +166,8 @@ def choose_recipe(settings: TrainingSettings, captions: int, from_text: bool = F
     if from_text and captions >= _LARGE_CORPUS:
         usual["epochs"] = _LARGE_CORPUS_EPOCHS
     given = {name: getattr(settings, name) for name in Recipe.__dataclass_fields__}
-    recipe = Recipe(**{name: usual[name] if x is None else x for name, x in given.items()})
+    chosen: dict[str, Any] = {name: usual[name] if x is None else x for name, x in given.items()}
+    recipe = Recipe(**chosen)
     size = settings.batch_size or min(
         recipe.batch_size, max(16, captions // _FEWEST_STEPS_AN_EPOCH)
     )
