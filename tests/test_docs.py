@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from string import Template
 
 import pytest
 
@@ -22,7 +23,9 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines()
+    script = "".join(blocks(page, "sh")).replace("\\\n", " ")
+    variables = dict(re.findall(r'^(\w+)="(.*)"$', script, re.MULTILINE))
+    lines = Template(script).safe_substitute(variables).splitlines()
     return [line for line in lines if line.startswith("cutline ")]
 
 
