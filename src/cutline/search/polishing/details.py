@@ -158,7 +158,10 @@ def _details(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
     if sentence.subject and sentence.subject.start == 0 and sentence.can_be_framed:
         frames = light.frames(hearing).items()
         yield [Detail("opening", parsed(f"{text} it").words[:-1], doubt) for text, doubt in frames]
-    shades = light.shades(hearing).items()
+    peopled = sight.support(lexicon().roots["person"]) > 0.2 or any(
+        each.kind == "person" for each in named.values()
+    )
+    shades = light.shades(hearing, peopled).items()
     yield [Detail("shades", (_COMMA, *phrase_words(text)), doubt) for text, doubt in shades]
     for entry in _others(list(named.values()), sight):
         places = {"nearby": 0.1, place_of(entry, sight): 0.05}

@@ -35,10 +35,13 @@ def frames(hearing: Hearing) -> dict[str, float]:
     return phrases | {"a view of": 1.2}
 
 
-def shades(hearing: Hearing) -> dict[str, float]:
+def shades(hearing: Hearing, peopled: bool) -> dict[str, float]:
     """The colours that fill most of the frame."""
     (first, most), (second, next_most), (third, least) = list(hearing.looks.palette().items())[:3]
     lists = [first] * (most > 0.55) + [f"{first} and {second}"] * (next_most > 0.12)
     lists += [f"{first}, {second} and {third}"] * (least > 0.08)
+    forms = ("in shades of {}", "mostly in shades of {}")
+    if peopled:  # "In shades of brown" could be read as being about their skin.
+        forms = ("in a {} setting", "in a mostly {} setting")
     # Always true, but any likely thing in the image says more.
-    return {f"{how} shades of {each}": 1.5 for each in lists for how in ("in", "mostly in")}
+    return {form.format(each): 1.5 for each in lists for form in forms}

@@ -127,7 +127,9 @@ def _closed(
     body: Sentence, closing: Sequence[str], sight: Sight
 ) -> Iterator[tuple[Sentence, float]]:
     blanks = [at for at, slot in enumerate(closing) if slot in _BLANKS]
-    if blanks and (body.has("shades") or body.words[-1].text in {*word_set("light"), *_POSITIONS}):
+    if blanks and (
+        body.has("shades", "setting") or body.words[-1].text in {*word_set("light"), *_POSITIONS}
+    ):
         return
     named = tuple(entry for _, entry in edits.things(body, sight))
     for words, cost in _fillings(tuple(closing), named, sight):
