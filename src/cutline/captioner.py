@@ -86,12 +86,17 @@ class Captioner:
                 results.append(ImageError("no caption was found that obeys all the controls"))
         return results
 
+    @cached_property
+    def _viewer(self) -> MatcherMethod:
+        """Finds the tags when the method has not looked through the matcher."""
+        return MatcherMethod(self.options)
+
     def _tags(self, photo: Photo) -> tuple[str, ...]:
         if not self.options.tags:
             return ()
         sight = photo.sight
         if sight is None:
-            viewer = MatcherMethod(self.options)
+            viewer = self._viewer
             [sight] = viewer.sights([Photo(photo.image, viewer.prepare(photo.image), photo.seed)])
         return tuple(tag for tag in sight.keywords() if not self._rules.bars(tag))
 

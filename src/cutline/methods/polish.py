@@ -26,7 +26,7 @@ _OVERLAPS = (0.4, 0.7, 0.99)  # The share of words that two captions may have in
 class Polish(MatcherMethod):
     def __init__(self, options: Options):
         super().__init__(options)
-        self.judges = Judges(options)
+        self.judges = Judges(options, self.rules)
 
     def __call__(self, photos: Sequence[Photo]) -> list[list[Caption]]:
         hearings = [

@@ -18,9 +18,9 @@ from cutline.search.rules import Rules
 class Judges:
     """Shared by all images, so that their questions are batched. Each loads when first asked."""
 
-    def __init__(self, options: Options):
+    def __init__(self, options: Options, rules: Rules):
         self.options = options
-        self.rules = Rules(options)
+        self.rules = rules
         self.embed = matcher_for(options).embed_texts
         self._fits: dict[tuple[str, str, str], float] = {}
 
