@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from cutline.english.inflection import indefinite_article
+from cutline.english.inflection import indefinite_article, present_participle
 from cutline.english.tagging import DETERMINERS, NOUNS, VERBS, Word, tagged
-from cutline.english.vocabulary import word_set
+from cutline.english.vocabulary import verb_base, word_set
 from cutline.english.words import words_of
 from cutline.phrasebook.lexicon import Name, lexicon
 
@@ -94,12 +94,26 @@ class Sentence:
         return next((each for each in self.phrases if each.end == len(self.words)), None)
 
     @property
-    def can_be_framed(self) -> bool:
-        """Whether it can follow "a photo of": it has no finite verb, and no such frame yet."""
+    def is_a_phrase(self) -> bool:
+        """Whether it names something and has no finite verb, as most captions do."""
         finite = any(word.tag in ("VERB", "VERBS", "AUX") for word in self.words)
-        return (
-            bool(self.phrases) and not finite and not self.has("photo", "picture", "image", "view")
-        )
+        return bool(self.phrases) and not finite
+
+    @property
+    def can_be_framed(self) -> bool:
+        """Whether it can follow "a photo of"."""
+        return self.is_a_phrase and not self.has("photo", "image", "view")
+
+    def as_a_phrase(self) -> "Sentence":
+        """ "A desk stands by a window" becomes "A desk standing by a window"."""
+        finite = [at for at, word in enumerate(self.words) if word.tag in ("VERB", "VERBS", "AUX")]
+        if len(finite) != 1 or self.at(finite[0] - 1).tag not in NOUNS:
+            return self
+        [at] = finite
+        if self.words[at].tag != "AUX":
+            participle = present_participle(verb_base(self.words[at].text))
+            return self.spliced(at, at + 1, [Word(participle, "VERBING")])
+        return self.spliced(at, at + 1) if self.at(at + 1).tag in (*VERBS, "ADP") else self
 
     def head(self, phrase: NounPhrase) -> Word:
         return self.words[phrase.head]
@@ -187,11 +201,14 @@ class Sentence:
             return free and self.at(start - 1).tag in NOUNS and following.tag in ("ADP", "END")
         if self.at(start).tag != "ADP" or not self._is_whole_before(start):
             return False
-        if self.link(phrase) != "with":
-            return following.tag not in ("CCONJ", "PUNCT", "PRON")
-        # What follows "with a sign" is mostly about the sign, unless it is the subject's verb.
         after_subject = self.subject is not None and self.subject.end == start
-        return following.tag == "END" or (after_subject and following.tag in VERBS)
+        if self.link(phrase) != "with":
+            hangs_on_it = following.tag in VERBS and not after_subject
+            return following.tag not in ("CCONJ", "PUNCT", "PRON") and not hangs_on_it
+        # What follows "with a sign" is mostly about the sign, unless it is the subject's verb.
+        senses = lexicon().senses.get(self.at(start - 1).text.lower(), ())
+        acts = after_subject and all(entry.kind != "place" for entry, _ in senses)
+        return following.tag == "END" or (acts and following.tag in VERBS)
 
     def _can_end_at(self, end: int) -> bool:
         loses_verb = any(word.tag in ("VERB", "VERBS", "AUX") for word in self.words[end:])

@@ -108,7 +108,7 @@ def readings(token: str) -> list[tuple[str, float]]:
     if "VERBING" in costs and "NOUN" in costs:
         costs["VERBING" if word in lexicon().senses else "NOUN"] = 1.5
     if "VERBED" in costs and "NOUN" in costs:
-        costs["VERBED"] = 1
+        costs["VERBED"] = 0 if word == "left" else 1
     if "NOUN" in costs and "NOUNS" in costs:
         costs["NOUNS"] = -0.1  # "A sheep" is singular by its article; bare "sheep" are many.
     return list(costs.items())

@@ -64,6 +64,16 @@ def word_classes(word: str) -> set[str]:
     return {UNIVERSAL.get(tag, tag) for tag in dictionary().get(word.lower(), ())}
 
 
+def verb_base(word: str) -> str:
+    """ "Ride", for "riding", "rides" or "rode"."""
+    return _verb_bases().get(word, word)
+
+
+@cache
+def _verb_bases() -> dict[str, str]:
+    return {form: base for base in open_classes()["VERB"] for form in inflections(base, "verb")}
+
+
 def word_family(word: str) -> set[str]:
     """Every inflection of every word that this one may be a form of.
 

@@ -10,13 +10,19 @@ from cutline.results import Caption
 from cutline.search.batching import Search, run_together
 from cutline.search.polishing import subjects
 from cutline.search.polishing.appearance import Appearance
-from cutline.search.polishing.drafting import COSINE_WEIGHT, Draft, merit, ranked_drafts
+from cutline.search.polishing.drafting import (
+    COSINE_WEIGHT,
+    Draft,
+    merit,
+    ranked_drafts,
+    reworded_best,
+)
 from cutline.search.polishing.judges import Hearing, Judges
 from cutline.search.polishing.people import without_gender
 from cutline.search.polishing.repairing import repaired
 from cutline.search.polishing.shaping import shaped
 from cutline.search.polishing.sharpening import sharpened
-from cutline.search.polishing.wording import around_barred_words
+from cutline.search.polishing.wording import around_barred_words, within_the_rules
 
 _HEARD = 5  # Drafts that the matcher chooses between.
 _LENDERS = 16  # Drafts whose words the controls may borrow.
@@ -37,9 +43,10 @@ class Polish(MatcherMethod):
 
 
 def captions(hearing: Hearing) -> Search[list[Caption]]:
-    drafts = ranked_drafts(hearing)
     edited = yield from _edited(hearing)
-    best = edited or (yield from _polished(drafts, hearing))
+    needs_drafts = not edited or hearing.options.n > 1
+    best, drafts = (yield from _drafted(hearing)) if needs_drafts else (None, [])
+    best = edited or best
     lenders = (
         [] if edited or hearing.looks.is_blank else [each.sentence for each in drafts[:_LENDERS]]
     )
@@ -80,6 +87,29 @@ def _with_others(
                 1,
             )
     return found
+
+
+def _drafted(hearing: Hearing) -> Search[tuple[Draft | None, list[Draft]]]:
+    """The caption and the drafts. Bans come last, so that they change the words, not the facts."""
+    free = hearing.without_bans()
+    drafts = ranked_drafts(free)
+    best = yield from _polished(drafts, free)
+    if best and (subject := best.sentence.subject):
+        hearing.subject = hearing.sight.sense(best.sentence.head(subject))
+    if not hearing.options.ban:
+        return best, drafts
+    wanted = _LENDERS + 4 * (hearing.options.n - 1)
+    reworded = (
+        each._replace(sentence=sentence)
+        for each in drafts[:wanted]
+        if (sentence := within_the_rules(each.sentence, hearing))
+    )
+    drafts = list(reworded)
+    rivals = [each.sentence for each in drafts]
+    if best and (sentence := (yield from reworded_best(best.sentence, rivals, hearing))):
+        return best._replace(sentence=sentence), drafts
+    drafts = drafts or ranked_drafts(hearing)
+    return (yield from _polished(drafts, hearing)), drafts
 
 
 def _polished(drafts: list[Draft], hearing: Hearing) -> Search[Draft | None]:

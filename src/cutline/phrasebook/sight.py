@@ -12,7 +12,8 @@ import torch
 from torch import Tensor
 
 from cutline.english.phrases import Sentence, parsed
-from cutline.english.tagging import Word
+from cutline.english.tagging import VERBS, Word
+from cutline.english.vocabulary import verb_base
 from cutline.models.matcher import Matcher
 from cutline.phrasebook.book import CONTRASTS, Book, book_for, contrast_vectors, lexicon_vectors
 from cutline.phrasebook.lexicon import Entry, lexicon
@@ -86,6 +87,8 @@ class Sight(Naming):
             for word in sentence.words:
                 entry = self.sense(word)
                 named.update(entry.lineage if entry else [word.text])
+                if word.tag in VERBS:
+                    named.add(f"to {verb_base(word.text)}")
             for thing in named:
                 support[thing] += weight
         return dict(support)
@@ -102,6 +105,20 @@ class Sight(Naming):
 
     def entry_presence(self, entry: Entry) -> float:
         return _presence(self.support(entry), self.evidence.item(entry.row))
+
+    def incidental_chance(self, entry: Entry) -> float:
+        """The same for a thing that the caption leaves out. If its word stands out in the whole
+        image, that is mostly a likeness to the subject, as of a doll to a woman."""
+        log_odds = _log_odds(self.support(entry), self.evidence.item(entry.row))
+        mentions = math.log1p(
+            len(self.book.rows_holding(entry.word)) * 28_000 / len(self.book.texts)
+        )
+        salience = max(2.0, self.salience.item(entry.row))
+        return _sigmoid(1.35 * log_odds - 1.4 * salience + 0.27 * mentions + 2.2)
+
+    def action_chance(self, verb: Word) -> float:
+        """The chance that a verb is true. Only the neighbours' agreement tells much."""
+        return min(1, 0.3 + 2.2 * self.support(f"to {verb_base(verb.text)}"))
 
     def words(self, count: int) -> list[str]:
         """Words for what the image may show, the likeliest first."""
@@ -171,7 +188,11 @@ class Sight(Naming):
 
 
 def _presence(support: float, evidence: float) -> float:
-    return _sigmoid(0.7 * math.log(support + 0.01) + evidence)
+    return _sigmoid(_log_odds(support, evidence))
+
+
+def _log_odds(support: float, evidence: float) -> float:
+    return 0.7 * math.log(support + 0.01) + evidence
 
 
 def _sigmoid(log_odds: float) -> float:

@@ -48,8 +48,13 @@ def additions(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
             fits = same_host
         if not fits or mentions(sentence, offer.thing, sight):
             continue
-        if not any(sight.resembles(offer.thing, other) for other in named):
+        if not any(_may_be_the_same(offer.thing, other, sight) for other in named):
             yield sentence.extended(*words)
+
+
+def _may_be_the_same(first: Entry, second: Entry, sight: Sight) -> bool:
+    alike = first.kind == second.kind == "object"
+    return sight.confuses(first, second) if alike else sight.resembles(first, second)
 
 
 @lru_cache(maxsize=1)

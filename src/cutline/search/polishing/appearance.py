@@ -1,11 +1,14 @@
 """What the pixels settle, where the matcher only guesses: a blank frame, a flat page, colours."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
+
+from cutline.models.regions import REGIONS_A_SIDE
 
 _NAMES = (
     "black",
@@ -63,6 +66,24 @@ class Appearance:
 
     def palette(self, top: float = 1.0) -> dict[str, float]:
         """The share of each colour, the commonest first, in the frame or its upper part."""
-        named = self._named[: max(1, round(top * len(self._named)))]
-        shares = np.bincount(named.ravel(), minlength=len(_NAMES)) / named.size
-        return {_NAMES[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
+        return _shares(self._named[: max(1, round(top * len(self._named)))])
+
+    def surround(self) -> dict[str, float]:
+        """The same along the top and down both sides, where the background shows."""
+        edge, side = max(1, len(self._named) // 8), self._named[: len(self._named) * 2 // 3]
+        strips = (self._named[:edge], side[:, :edge], side[:, -edge:])
+        return _shares(np.concatenate([strip.ravel() for strip in strips]))
+
+    def share_within(self, regions: Sequence[int], colour: str) -> float:
+        """The most that a colour fills of any of these cells of the matcher's grid."""
+        rows = np.array_split(self._named, REGIONS_A_SIDE)
+        cells = (
+            np.array_split(rows[row], REGIONS_A_SIDE, axis=1)[column]
+            for row, column in (divmod(region, REGIONS_A_SIDE) for region in regions)
+        )
+        return max(_shares(cell)[colour] for cell in cells)
+
+
+def _shares(named: NDArray[np.intp]) -> dict[str, float]:
+    shares = np.bincount(named.ravel(), minlength=len(_NAMES)) / max(1, named.size)
+    return {_NAMES[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}

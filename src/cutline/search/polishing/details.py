@@ -6,50 +6,73 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence, parsed, phrase_words
-from cutline.english.tagging import Word, is_unmistakable
+from cutline.english.tagging import NOUNS, Word, is_unmistakable
 from cutline.english.vocabulary import word_set
-from cutline.models.regions import REGIONS_A_SIDE
+from cutline.english.words import words_of
 from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
-from cutline.search.polishing import edits, light
+from cutline.search.polishing import edits, framing, light
 from cutline.search.polishing.judges import Hearing
+from cutline.search.rules import fits_template
 
 Words = tuple[Word, ...]
 _OTHERS = 8
 # The most doubt at which a detail is put to the matcher unasked: the subject's, and any other.
 _TELLING, _INCIDENTAL = 1.0, 0.5
+_ENOUGH_PIXELS = 0.25  # The share of a colour where a thing shows, for it to be that colour.
+_LOOKS_LIKE = {"gold": "yellow", "silver": "gray"}
 _AND, _COMMA = Word("and", "CCONJ"), Word(",", "PUNCT")
+_AFTER = ("position", "light", "backdrop", "other", "shades")  # In the order that they are said.
 _IN, _WITH = Word("in", "ADP"), Word("with", "ADP")
 
 
 class Detail(NamedTuple):
-    role: str  # Where it goes: "opening", "colour", "clothes", "light", "other" or "shades".
+    role: str  # Where it goes: "opening", "colour", "clothes", "other", or one of `_AFTER`.
     words: Words
     doubt: float  # Minus the logarithm of the chance that it is true, or that it is of use.
     position: int = 0  # Of the noun that a colour goes before.
     place: Words = ()  # Where another thing is.
+    closes: bool = False  # Whether it is the ending that a template asks for.
 
 
 def lengthened(
-    sentence: Sentence, low: int, high: int, hearing: Hearing
+    sentence: Sentence, low: int, high: int, hearing: Hearing, closing: Sequence[str] = ()
 ) -> Iterator[tuple[Sentence, float]]:
-    """For lengths in the range, the sentence with the least doubtful details that reach them."""
-    best: dict[int, tuple[float, tuple[Detail, ...]]] = {sentence.length: (0.0, ())}
-    for choices in _details(sentence, hearing):
+    """For lengths in the range, the sentence with the least doubtful details that reach them.
+
+    With `closing`, the slots of a template, the last detail fits those.
+    """
+    best: dict[tuple[int, bool], tuple[float, tuple[Detail, ...]]]
+    best = {(sentence.length, False): (0.0, ())}
+    for choices in _details(sentence, hearing, bool(closing)):
         allowed = [
-            each
+            each._replace(closes=bool(closing) and _fits(each, closing))
             for each in choices
             if not hearing.rules.bars(Sentence(each.words + each.place).text)
+            and _nouns(each.words).isdisjoint(sentence.content)
         ]
-        for doubt, chosen in list(best.values()):
-            for detail in allowed:
+        for (_, closed), (doubt, chosen) in list(best.items()):
+            said = {noun for each in chosen if not each.place for noun in _nouns(each.words)}
+            for detail in (
+                each for each in allowed if said.isdisjoint(_nouns(each.words + each.place))
+            ):
                 length = sentence.length + _added_length((*chosen, detail))
-                if length <= high and doubt + detail.doubt < best.get(length, (math.inf,))[0]:
-                    best[length] = (doubt + detail.doubt, (*chosen, detail))
+                state = (length, closed or detail.closes)
+                if length <= high and doubt + detail.doubt < best.get(state, (math.inf,))[0]:
+                    best[state] = (doubt + detail.doubt, (*chosen, detail))
     link = _AND if hearing.rules.bars("with") else _WITH
-    for length, (doubt, chosen) in best.items():
-        if length >= low:
+    for (length, closed), (doubt, chosen) in best.items():
+        if length >= low and closed == bool(closing):
             yield _assembled(sentence, chosen, link), doubt
+
+
+def _nouns(words: Words) -> set[str]:
+    return {word.text for word in words if word.tag in NOUNS}
+
+
+def _fits(detail: Detail, closing: Sequence[str]) -> bool:
+    ending = detail.place or (detail.words if detail.role in _AFTER else ())
+    return fits_template(words_of(Sentence(ending).text), closing)
 
 
 def telling_details(sentence: Sentence, hearing: Hearing) -> Iterator[tuple[Sentence, float]]:
@@ -76,7 +99,7 @@ def with_company(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, f
         named = [entry for _, entry in edits.things(stem, sight)]
         others = [
             each
-            for each in _others(named, sight)
+            for each in other_things(named, sight)
             if " " not in each.word and each.names[0].countable
         ]
         inside = bool(named) and named[-1].kind == "place" and stem is alone
@@ -127,16 +150,19 @@ def _assembled(sentence: Sentence, details: Sequence[Detail], link: Word = _WITH
     parts = {detail.role: detail.words for detail in details}
     if "clothes" in parts:
         sentence = edits.dressed(sentence, parts["clothes"][1:])
-    groups = [_listed(things) + place for place, things in by_place.items()]
-    pause = (_COMMA,) if sentence.length > 5 else ()
-    others = (*pause, link, *_listed(groups)) if groups else ()
-    return Sentence(
-        parts.get("opening", ())
-        + sentence.words
-        + parts.get("light", ())
-        + others
-        + parts.get("shades", ())
-    )
+    last = next((each for each in reversed(details) if each.closes), None)
+    places = sorted(by_place, key=lambda place: last is not None and place == last.place)
+    groups = [_listed(by_place[place]) + place for place in places]
+    pause = (_COMMA,) if sentence.length > 5 or "backdrop" in parts else ()
+    ending = sentence.last_phrase
+    if ending and sentence.link(ending) == "with" and parts.keys().isdisjoint(_AFTER[:3]):
+        lead = _listed([(), *groups])  # The list that the sentence has begun goes on.
+    else:
+        lead = (*pause, link, *_listed(groups)) if groups else ()
+    parts["other"] = lead if groups else ()
+    order = sorted(_AFTER, key=lambda role: last is not None and role == last.role)
+    after = (word for role in order for word in parts.get(role, ()))
+    return Sentence((*parts.get("opening", ()), *sentence.words, *after))
 
 
 def _listed(items: Sequence[Words]) -> Words:
@@ -145,31 +171,47 @@ def _listed(items: Sequence[Words]) -> Words:
     return (*words[:-1], _AND, *last) if first else last
 
 
-def _details(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
+def _details(sentence: Sentence, hearing: Hearing, must_close: bool) -> Iterator[list[Detail]]:
     """Groups of details, of each of which one at most is used."""
     sight = hearing.sight
-    named = dict(edits.things(sentence, sight))
+    named = [entry for _, entry in edits.things(sentence, sight)]
     yield from _looks(sentence, hearing)
+    rooms = (sight.sense(Word(word, "NOUN")) for word in sentence.content)
+    in_a_room = any(each and "room" in each.classes for each in rooms)
     if not sentence.has(*word_set("light")):
-        yield [
-            Detail("light", phrase_words(text), doubt)
-            for text, doubt in light.time_and_weather(hearing).items()
-        ]
-    if sentence.subject and sentence.subject.start == 0 and sentence.can_be_framed:
+        times = light.time_and_weather(hearing)
+        yield _phrases(
+            "light", {k: v for k, v in times.items() if not (in_a_room and k == "indoors")}
+        )
+    framed = "of" in hearing.options.template_slots[:4]
+    if sentence.subject and sentence.subject.start == 0 and sentence.can_be_framed and not framed:
         frames = light.frames(hearing).items()
         yield [Detail("opening", parsed(f"{text} it").words[:-1], doubt) for text, doubt in frames]
+    if len(named) == 1 or must_close:
+        yield _phrases("position", framing.positions(hearing, alone=len(named) == 1))
     peopled = sight.support(lexicon().roots["person"]) > 0.2 or any(
-        each.kind == "person" for each in named.values()
+        each.kind == "person" for each in named
     )
-    shades = light.shades(hearing, peopled).items()
-    yield [Detail("shades", (_COMMA, *phrase_words(text)), doubt) for text, doubt in shades]
-    for entry in _others(list(named.values()), sight):
-        places = {"nearby": 0.1, place_of(entry, sight): 0.05}
+    colours = _phrases("shades", {f", {k}": v for k, v in light.shades(hearing, peopled).items()})
+    if not in_a_room and all(each.kind != "place" for each in named):
+        colours += _phrases("backdrop", light.backdrops(hearing))
+    yield colours
+    for entry in other_things([*named, *filter(None, [hearing.subject])], sight):
+        places = framing.places(entry, sight)
         yield [
             Detail("other", words, doubt + risk, place=phrase_words(place))
-            for words, doubt in _wordings(entry, sight.book.usage.comes_in_numbers(entry), hearing)
+            for words, doubt in _wordings(
+                entry,
+                sight.book.usage.comes_in_numbers(entry),
+                sight.incidental_chance(entry),
+                hearing,
+            )
             for place, risk in places.items()
         ]
+
+
+def _phrases(role: str, doubts: dict[str, float]) -> list[Detail]:
+    return [Detail(role, phrase_words(text), doubt) for text, doubt in doubts.items()]
 
 
 def _looks(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
@@ -177,24 +219,30 @@ def _looks(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
     for phrase, entry in named.items():
         plain = phrase.body == phrase.head and not edits.is_fixed(sentence, phrase)
         if plain and edits.takes_a_colour(entry) and not hearing.looks.is_colourless:
-            yield [Detail("colour", *_colour(entry, hearing.sight), position=phrase.head)]
+            yield [Detail("colour", *_colour(entry, hearing), position=phrase.head)]
     if all(entry.kind != "clothing" for entry in named.values()):
         yield list(_clothes(sentence, hearing))
 
 
-def _wordings(entry: Entry, plural: bool, hearing: Hearing) -> Iterator[tuple[Words, float]]:
+def _wordings(
+    entry: Entry, plural: bool, chance: float, hearing: Hearing
+) -> Iterator[tuple[Words, float]]:
     """A thing without its colour and with it."""
     *article, noun = edits.bare(entry, plural).words
-    doubt = 0.1 - 2.5 * math.log(hearing.sight.entry_presence(entry) + 1e-3)
+    doubt = 0.1 - 3 * math.log(chance + 1e-3)
     yield (*article, noun), doubt
     if edits.takes_a_colour(entry) and not hearing.looks.is_colourless:
-        colour, risk = _colour(entry, hearing.sight)
+        colour, risk = _colour(entry, hearing)
         yield (*article, *colour, noun), doubt + risk
 
 
-def _colour(entry: Entry, sight: Sight) -> tuple[Words, float]:
-    colour, chance = next(iter(edits.colours_of(entry, sight).items()))
-    return (Word(colour.word, "ADJ"),), 0.1 - math.log(chance)
+def _colour(entry: Entry, hearing: Hearing) -> tuple[Words, float]:
+    """The matcher lends a thing the colours of its surroundings, so the pixels must agree."""
+    colour, chance = next(iter(edits.colours_of(entry, hearing.sight).items()))
+    basic = _LOOKS_LIKE.get(colour.word, colour.lineage[-2].word)
+    regions = hearing.sight.regions(entry)
+    seen = hearing.looks.share_within(regions, basic) if regions else 1
+    return (Word(colour.word, "ADJ"),), 0.1 - math.log(chance) + 5 * max(0, _ENOUGH_PIXELS - seen)
 
 
 def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
@@ -210,17 +258,17 @@ def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
         (each for each in sight.common_things if each.classes & word_set("garment")), None
     )
     if garment and wearer and wearer.kind == "person" and "gathering" not in wearer.classes:
-        for words, doubt in _wordings(garment, False, hearing):
+        for words, doubt in _wordings(garment, False, sight.entry_presence(garment), hearing):
             # That a person wears something is certain, and "in a shirt" says little.
             yield Detail(
                 "clothes", (_IN, *words), doubt / 2 + 0.5 * all(each.tag != "ADJ" for each in words)
             )
 
 
-def _others(named: list[Entry], sight: Sight) -> list[Entry]:
+def other_things(named: list[Entry], sight: Sight) -> list[Entry]:
     """The likeliest things that are neither named yet nor a second name for a named one."""
     found: list[Entry] = []
-    for entry in sight.common_things:
+    for entry in sorted(sight.common_things[:40], key=sight.incidental_chance, reverse=True):
         is_scene = entry.kind == "place" and entry.word not in word_set("scenery")
         belongs = entry.kind in ("picture", "clothing") or entry.classes & {"vehicle part", "meal"}
         if is_scene or belongs or edits.is_vague(entry) or entry.word in word_set("two-faced"):
@@ -237,17 +285,3 @@ def _others(named: list[Entry], sight: Sight) -> list[Entry]:
 def _may_be_the_same(first: Entry, second: Entry, sight: Sight) -> bool:
     both_alive = first.kind == second.kind and first.kind in ("person", "animal")
     return both_alive or first.is_related(second) or sight.confuses(first, second)
-
-
-def place_of(entry: Entry, sight: Sight) -> str:
-    cells = [divmod(region, REGIONS_A_SIDE) for region in sight.regions(entry)]
-    if not cells:
-        return "nearby"
-    rows, columns = zip(*cells, strict=True)
-    places = {
-        "on the left": max(columns) < 2,
-        "on the right": min(columns) >= REGIONS_A_SIDE - 2,
-        "in the foreground": min(rows) >= REGIONS_A_SIDE - 2,
-        "in the background": max(rows) <= REGIONS_A_SIDE // 2,
-    }
-    return next((place for place, holds in places.items() if holds), "nearby")

@@ -1,20 +1,25 @@
 """Choosing the draft: the sentence that the neighbours agree on and the image bears out."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence
 from cutline.phrasebook.sight import Sight
+from cutline.search.batching import Search
 from cutline.search.polishing import edits
 from cutline.search.polishing.additions import additions
+from cutline.search.polishing.hedging import action_risk, hedged
 from cutline.search.polishing.judges import Hearing
-from cutline.search.polishing.wording import within_the_rules
+from cutline.search.polishing.wording import rewordings, within_the_rules
 
 COSINE_WEIGHT = 3.5
 _RISK, _GAIN = 0.25, 0.06  # For naming a thing that is absent, and one that is there.
 _MODIFIER_RISK = 0.03
-_EDIT_COST = 0.01
+_ACTION_RISK = 0.17
+_EDIT_COST, _HEDGE_EDITS = 0.01, 2
+_ADDED_COST, _SHORT_COST, _RIVAL_COST = 0.06, 0.025, 0.17
 _USUAL_LENGTH = 10
 _DRAFTS, _EXPANDED, _ROUNDS = 16, 4, 2
 # Settings and parts are seldom wrong in a way that matters, and the matcher barely sees them.
@@ -45,7 +50,7 @@ def truth(sentence: Sentence, sight: Sight) -> float:
         weight = _WEIGHTS.get(entry.kind, 1.0) if entry else 0.3
         value += weight * (_GAIN * chance - _RISK * (1 - chance))
         value -= _MODIFIER_RISK * sum(1 - sight.presence(word) for word in modifiers)
-    return value
+    return value - _ACTION_RISK * action_risk(sentence, sight)
 
 
 def merit(sentence: Sentence, sight: Sight, any_length: bool = False) -> float:
@@ -76,9 +81,26 @@ def ranked_drafts(hearing: Hearing) -> list[Draft]:
         for draft in sorted(pool, key=pool.__getitem__, reverse=True)[:_EXPANDED]:
             if draft not in expanded:
                 expanded.add(draft)
-                for changed in filter(hearing.allows, _variants(draft.sentence, sight)):
-                    add(Draft(changed, draft.cosine, draft.edits + 1))
+                for changed, size in _variants(draft.sentence, sight):
+                    if hearing.allows(changed):
+                        add(Draft(changed, draft.cosine, draft.edits + size))
     return sorted(pool, key=pool.__getitem__, reverse=True)
+
+
+def reworded_best(
+    sentence: Sentence, rivals: Sequence[Sentence], hearing: Hearing
+) -> Search[Sentence | None]:
+    """The best way to say a finished caption with no banned word. A short one gains a phrase,
+    and one that would lose too much gives way to a rival."""
+    costs = dict(islice(rewordings(sentence, hearing).items(), _EXPANDED))
+    if sentence in costs:
+        return sentence
+    sight, merits = hearing.sight, {}
+    for result, cost in (dict.fromkeys(rivals[:_EXPANDED], _RIVAL_COST) | costs).items():
+        for each in filter(hearing.allows, (result, *additions(result, sight))):
+            extra = _ADDED_COST * (each != result) + _SHORT_COST * max(0, 7 - each.length)
+            merits[each] = merit(each, sight) / 2 + truth(each, sight) / 2 - cost - extra
+    return (yield from hearing.choose(merits, COSINE_WEIGHT, heard=2)) if merits else None
 
 
 def _nearest_first(sight: Sight) -> Iterator[tuple[Sentence, float]]:
@@ -86,11 +108,15 @@ def _nearest_first(sight: Sight) -> Iterator[tuple[Sentence, float]]:
     yield from sight.nearest(400)[len(sight.neighbours) :]
 
 
-def _variants(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
-    yield from (cut for cut in edits.cuts(sentence) if cut.length > 4)
-    yield from additions(sentence, sight)
+def _variants(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, int]]:
+    """Each with the number of edits that it counts as."""
+    yield from ((cut, 1) for cut in edits.cuts(sentence) if cut.length > 4)
+    yield from ((each, 1) for each in additions(sentence, sight))
+    for plainer in hedged(sentence, sight):
+        fuller = additions(plainer, sight) if plainer.length < 7 else ()
+        yield from ((each, _HEDGE_EDITS) for each in (plainer, *fuller) if each.length > 4)
     for result, _, old, new in edits.noun_swaps(sentence, sight):
         near = new.kind in ("animal", "food", "vehicle") or new.parent is old.parent
         clear = sight.entry_presence(old) < 0.6 and sight.entry_presence(new) > 0.85
         if near and clear and not new.is_a(old):
-            yield result
+            yield result, 1

@@ -6,7 +6,7 @@ from functools import lru_cache
 from cutline.english.phrases import A, NounPhrase, Sentence, is_countable
 from cutline.english.tagging import VERBS, Word
 from cutline.english.vocabulary import word_set
-from cutline.phrasebook.lexicon import Entry, lexicon
+from cutline.phrasebook.lexicon import Entry, Name, lexicon
 from cutline.phrasebook.sight import Sight
 
 # In these types any member can stand where another stood, given the language model's consent.
@@ -194,6 +194,14 @@ def dressed(sentence: Sentence, garment: tuple[Word, ...]) -> Sentence:
     at = sentence.subject.end if sentence.subject else len(sentence.words)
     link = Word("in", "ADP") if sentence.at(at).tag in VERBS else Word("wearing", "VERBING")
     return sentence.spliced(at, at, (link, *garment))
+
+
+def last_word_of(entry: Entry) -> Name | None:
+    """ "Court" for a tennis court, but nothing for a hot dog."""
+    *first, last = entry.word.split()
+    senses = lexicon().senses.get(last, ()) if first else ()
+    alike = (name for each, name in senses if each.kind == entry.kind and name.word == last)
+    return next(alike, None)
 
 
 def is_vague(entry: Entry) -> bool:

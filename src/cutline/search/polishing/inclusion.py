@@ -1,14 +1,16 @@
 """Words in: the place in a sentence where a required word makes sense."""
 
+import math
 from collections.abc import Iterator
 
-from cutline.english.phrases import A, Sentence, is_countable, phrase_words
+from cutline.english.phrases import A, NounPhrase, Sentence, is_countable, phrase_words
 from cutline.english.tagging import DETERMINERS, NOUNS, VERBS, Word
 from cutline.english.vocabulary import dictionary, word_set
 from cutline.phrasebook.lexicon import Entry, Name
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
+from cutline.search.polishing.details import other_things
 from cutline.search.polishing.drafting import merit
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.names import Placed, is_name, name_places
@@ -20,11 +22,11 @@ _OCCASIONS = {name: link for link in ("at", "in") for name in word_set(f"occasio
 _SENSE_WEIGHT = 0.03  # Of the language model's log-probability, against merit.
 
 
-def including(text: str, sentence: Sentence, hearing: Hearing) -> Search[Sentence]:
-    """The sentence with the text in it, or as it was if no place was found."""
+def including(text: str, sentence: Sentence, hearing: Hearing) -> Search[list[Sentence]]:
+    """The sentence with the text in it, best first, or as it was if no place was found."""
     rules, sight = hearing.rules, hearing.sight
     if holds(sentence.text, text):
-        return sentence
+        return [sentence]
     missing = set(rules.missing(sentence.text))
     if link := _OCCASIONS.get(text.lower()):
         placed = [(sentence.extended(Word(link, "ADP"), Word(text, "NAME")), 0.0)]
@@ -43,12 +45,13 @@ def including(text: str, sentence: Sentence, hearing: Hearing) -> Search[Sentenc
             merits[result] = merit(result, sight, any_length=True) + bonus - 0.5 * recased
     best = sorted(merits, key=merits.__getitem__, reverse=True)[:4]
     if len(best) < 2 or is_name(text):  # The matcher cannot see a name.
-        return best[0] if best else sentence
+        return best or [sentence]
     fits = yield from hearing.fits([(each, _position(text, each)) for each in best])
     merits = {
         each: merits[each] + _SENSE_WEIGHT * fit for each, fit in zip(best, fits, strict=True)
     }
-    return (yield from hearing.choose(merits, weight=5, heard=2))
+    chosen = yield from hearing.choose(merits, weight=5, heard=2)
+    return [chosen, *(each for each in best if each != chosen)]
 
 
 def _position(text: str, sentence: Sentence) -> int:
@@ -73,10 +76,11 @@ def _word_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed
     if "ADJ" in tags or ("VERBED" in tags and not is_noun):
         for phrase in sentence.phrases:
             if not sentence.measures(phrase) and sentence.head(phrase).tag != "NAME":
-                entry = sight.sense(sentence.head(phrase))
-                personal = entry is not None and entry.kind in ("person", "part")
-                bonus = 0.03 * (phrase == sentence.subject) - 0.08 * personal
-                yield edits.described(sentence, phrase, text), bonus
+                yield (
+                    edits.described(sentence, phrase, text),
+                    _aptness(text, sentence, phrase, sight),
+                )
+        yield from _on_another_thing(text, sentence, sight)
     for tag in sorted(tags & {"VERBING", "VERBS"}):
         yield from _verb_places((Word(text, tag),), sentence)
     if "VERB" in tags and not is_noun and "ADJ" not in tags:
@@ -86,6 +90,28 @@ def _word_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed
         for at, word in enumerate(sentence.words, 1):
             if word.tag in VERBS and sentence.at(at).tag == "ADP" and "ADP" not in tags:
                 yield sentence.spliced(at, at, [Word(text, "ADV")]), 0
+
+
+def _aptness(adjective: str, sentence: Sentence, phrase: NounPhrase, sight: Sight) -> float:
+    """An adjective belongs on a noun that the book says it of, and that has none yet."""
+    head = sentence.head(phrase)
+    entry, usage = sight.sense(head), sight.book.usage
+    names = {head.text.split()[0], head.text.split()[-1]}
+    seen = sum(usage.pair_counts[adjective.lower(), name.lower()] for name in names)
+    personal = entry is not None and entry.kind in ("person", "part")
+    crowded = any(word.tag == "ADJ" for word in sentence.words[phrase.body : phrase.head])
+    boundless = not is_countable(head.text) or edits.is_fixed(sentence, phrase)
+    return 0.04 * min(2, math.log1p(seen)) - 0.2 * personal - 0.06 * crowded - 0.2 * boundless
+
+
+def _on_another_thing(adjective: str, sentence: Sentence, sight: Sight) -> Iterator[Placed]:
+    named = [entry for _, entry in edits.things(sentence, sight)]
+    for entry in other_things(named, sight)[:3]:
+        seen = sight.book.usage.pair_counts[adjective.lower(), entry.word.split()[0].lower()]
+        sure = sight.incidental_chance(entry) > 0.7
+        if seen and sure and entry.names[0].countable and entry.kind != "person":
+            words = (A, Word(adjective, "ADJ"), Word(entry.word, "NOUN"))
+            yield sentence.extended(Word("near", "ADP"), *words), -0.05 - 0.1 * sentence.has("near")
 
 
 def _noun_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed]:

@@ -2,11 +2,14 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 
 from cutline.english.phrases import Sentence
 from cutline.models.library import classifier_for, masked_lm_for, matcher_for
 from cutline.options import Options
 from cutline.phrasebook.corpus import plain
+from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.results import Step
 from cutline.search.batching import Search, ask
@@ -21,6 +24,7 @@ class Judges:
     def __init__(self, options: Options, rules: Rules):
         self.options = options
         self.rules = rules
+        self.rules_without_bans = Rules(replace(options, ban=()))
         self.embed = matcher_for(options).embed_texts
         self._fits: dict[tuple[str, str, str], float] = {}
 
@@ -46,7 +50,14 @@ class Hearing:
         self.careful = self.options.effort == "normal"
         self.steps: list[Step] = []
         self.known = dict(sight.neighbours)
+        self.subject: Entry | None = None  # Of the caption, before the controls reword it.
         self._seed = seed
+
+    def without_bans(self) -> "Hearing":
+        """For finding out what is true, before the user's bans decide how it is said."""
+        free = copy(self)
+        free.rules = self.judges.rules_without_bans
+        return free
 
     def allows(self, sentence: Sentence) -> bool:
         """Whether a sentence may be said of this image at all."""
@@ -91,5 +102,5 @@ class Hearing:
             self.note(sentence, None, True)
 
     def note(self, sentence: Sentence, slot: int | None, accepted: bool, **scores: float) -> None:
-        if self.options.traced:
+        if self.options.traced and not self.judges.rules.bars(sentence.text):
             self.steps.append(Step(sentence.text, slot, scores, accepted))

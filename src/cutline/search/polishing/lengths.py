@@ -6,6 +6,7 @@ from functools import lru_cache
 from cutline.english.phrases import Sentence
 from cutline.english.tagging import VERBS
 from cutline.english.vocabulary import word_set
+from cutline.phrasebook.lexicon import lexicon
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
 from cutline.search.polishing.details import lengthened
@@ -14,6 +15,7 @@ from cutline.search.polishing.judges import Hearing
 from cutline.search.rules import OPEN_ENDED
 
 _GROWTH_COST = 0.05  # A sentence that has the length already reads better than one made up to it.
+_OWN_BONUS = 0.12  # The first sentence has been checked against the image, and the others have not.
 _DOUBT_COST = 0.3
 _MOST_FORMS = 60
 
@@ -29,28 +31,48 @@ def fitted(
 
 
 def at_length(
-    sentences: Sequence[Sentence], low: int, high: int, hearing: Hearing
+    sentences: Sequence[Sentence],
+    low: int,
+    high: int,
+    hearing: Hearing,
+    closing: Sequence[str] = (),
 ) -> dict[Sentence, float]:
-    """Forms of the sentences with a length in the range and the first's required words."""
+    """Forms of the sentences with a length in the range and the first's required words.
+
+    With `closing`, only those that gain a last detail which fits these slots of a template.
+    """
     rules, first = hearing.rules, sentences[0]
     missing, own = len(rules.missing(first.text)), set(shorter_forms(first))
     forms = dict.fromkeys(form for each in sentences for form in shorter_forms(each))
     worth = {
-        form: merit(form, hearing.sight, any_length=True) + 0.05 * (form in own)
+        form: merit(form, hearing.sight, any_length=True) + _OWN_BONUS * (form in own)
         for form in forms
         if low - 12 <= form.length <= high or form in sentences
         if len(rules.missing(form.text)) <= missing
     }
-    merits = {form: value for form, value in worth.items() if _suits(form, low, high)}
-    stems = [form for form in worth if form.length < low]
+    for part in _parts(first):  # For a required word that is far from the subject.
+        if rules.required and len(rules.missing(part.text)) <= missing:
+            worth.setdefault(part, merit(part, hearing.sight, any_length=True) - _OWN_BONUS)
+    merits = {
+        form: value for form, value in worth.items() if _suits(form, low, high) and not closing
+    }
+    stems = [form for form in worth if form.length < (high - 2 if closing else low)]
     stems.sort(key=lambda each: worth[each] + 0.03 * each.length + (each == first), reverse=True)
     for stem in stems[:3]:
-        for longer, doubt in lengthened(stem, low, min(high, low + 6), hearing):
+        most = min(high, max(low, stem.length) + 6)
+        for longer, doubt in lengthened(stem, low, most, hearing, closing):
             if _suits(longer, low, high) and len(rules.missing(longer.text)) <= missing:
                 merits.setdefault(longer, worth[stem] - _DOUBT_COST * doubt - _GROWTH_COST)
         if merits and low > 12:
             break
     return {form: value for form, value in merits.items() if not rules.bars(form.text)}
+
+
+def _parts(sentence: Sentence) -> Iterator[Sentence]:
+    """Each of its noun phrases as a caption."""
+    for phrase in sentence.phrases:
+        if sentence.words[phrase.start].tag != "POSSESSIVE" and not sentence.measures(phrase):
+            yield Sentence(sentence.words[phrase.start : phrase.end])
 
 
 def _suits(sentence: Sentence, low: int, high: int) -> bool:
@@ -78,12 +100,17 @@ def _abridgements(sentence: Sentence) -> Iterator[Sentence]:
         yield sentence.spliced(0, subject.start)
     if end < size:
         yield sentence.spliced(end, size)
+    if (phrase := sentence.as_a_phrase()) != sentence:
+        yield phrase
+    senses = lexicon().senses.get(sentence.head(subject).text.lower(), ())
+    lives = any(entry.kind in ("person", "animal") for entry, _ in senses)
     verb, link = sentence.at(end), sentence.at(end + 1)
     if verb.tag in VERBS and link.tag == "ADP":
-        if verb.text in word_set("whole alone"):
+        if verb.text in word_set("whole alone") or (lives and verb.text in ("standing", "sitting")):
             yield sentence.spliced(end + 1, size)
         idle = verb.text in {*word_set("still"), "parked", "perched", "walking"}
-        if idle and link.text in word_set("static"):
+        alone = not any(word.tag in VERBS for word in sentence.words[end + 1 :])
+        if idle and alone and link.text in word_set("static"):
             yield sentence.spliced(end, end + 1)
     if subject.body > subject.start and sentence.is_plural(subject):
         yield sentence.spliced(subject.start, subject.body)

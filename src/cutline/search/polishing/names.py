@@ -1,6 +1,7 @@
 """Where a name goes: a pet's or a person's takes their place, a town's follows "in"."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from cutline.english.phrases import Sentence
 from cutline.english.tagging import Word
@@ -33,24 +34,29 @@ def name_places(text: str, sentence: Sentence, hearing: Hearing) -> Search[list[
     gaps = [(before, text, after) for before, after, _ in _KINDS.values()]
     fits = dict(zip(_KINDS, (yield from ask(hearing.judges.lasting_fit, gaps)), strict=True))
     kind = max(_KINDS, key=lambda each: fits[each] + _KINDS[each][2])
-    return list(_places(Word(text, "NAME"), kind, sentence, hearing.sight))
+    places = _places(Word(text, "NAME"), kind, sentence, hearing.sight)
+    # A template that opens with "a" leaves no room there for a name.
+    opening = takewhile(lambda slot: slot not in ("_", "..."), hearing.options.template_slots)
+    wants_a = [slot.lower() for slot in opening][-1:] in (["a"], ["an"])
+    return [(each, bonus - 2 * (wants_a and text in each.words[0].text)) for each, bonus in places]
 
 
 def _places(name: Word, kind: str, sentence: Sentence, sight: Sight) -> Iterator[Placed]:
     if kind == "place":
         yield sentence.extended(Word("in", "ADP"), name), 1.2
+    named = [Word("named", "VERBED"), name]
     for rank, (phrase, entry) in enumerate(edits.things(sentence, sight)):
         single = not sentence.is_plural(phrase) and sentence.at(phrase.end).text != "of"
         lives = entry.kind in ("person", "animal") and "gathering" not in entry.classes
         late = 0.2 * rank
         if lives and single:
             yield sentence.spliced(phrase.start, phrase.end, [name]), 0.9 - late
+            yield sentence.spliced(phrase.end, phrase.end, named), 0.5 - late
         elif lives and phrase == sentence.subject and not sentence.agrees_with(phrase):
             yield Sentence((name, Word("with", "ADP"), *sentence.words)), 0.1
         elif entry.kind in _MADE and kind == "make":
             yield sentence.spliced(phrase.head, phrase.head, [name]), 1.2 - late
         elif "toy" in entry.classes and single:
-            named = [Word("named", "VERBED"), name]
             yield sentence.spliced(phrase.end, phrase.end, named), 0.4 - late
     subject = sentence.subject
     uncounted = subject is not None and sentence.words[subject.start].tag in (
@@ -61,4 +67,6 @@ def _places(name: Word, kind: str, sentence: Sentence, sight: Sight) -> Iterator
     if subject and uncounted and edits.subject_kind(sentence, sight) in _OWNED:
         owner = Word(f"{name.text}'s", "POSSESSIVE")
         yield sentence.spliced(subject.start, subject.body, [owner]), 0
+        end, belonging = sentence.group_end(subject), [Word("owned", "VERBED"), Word("by", "ADP")]
+        yield sentence.spliced(end, end, [*belonging, name]), -0.08
     yield sentence.extended(Word("near" if sentence.has("with") else "with", "ADP"), name), -0.1

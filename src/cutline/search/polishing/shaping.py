@@ -29,7 +29,8 @@ def shaped(sentences: Sequence[Sentence], hearing: Hearing) -> Search[list[Sente
     options, mood = hearing.options, moods.wanted_mood(hearing)
     sentence, *others = sentences
     for text in (*options.include, *fixed_content(options.template_slots)):
-        sentence = yield from including(text, sentence, hearing)
+        sentence, *elsewhere = yield from including(text, sentence, hearing)
+        others = [*elsewhere, *others]
     if options.template or options.pos:
         return (yield from _in_form([sentence, *others], mood, hearing))
     low, high = options.word_range or _ANY_LENGTH
