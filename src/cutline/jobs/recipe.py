@@ -26,7 +26,7 @@ def recipe_of(options: Options) -> str:
 def _value(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return "" if value else " off"
-    if name in ("memory", "model", "matcher", "lm") and Path(value).exists():
+    if name in ("memory", "model", "matcher", "lm", "detector") and Path(value).exists():
         return f" #{_contents_digest(Path(value))}"
     text = ",".join(sorted(map(str, value))) if isinstance(value, tuple) else str(value)
     if len(text) > _LONGEST_VALUE:

@@ -26,6 +26,7 @@ from cutline.search.polishing.wording import around_barred_words, within_the_rul
 
 _HEARD = 5  # Drafts that the matcher chooses between.
 _LENDERS = 16  # Drafts whose words the controls may borrow.
+_LONG = 15  # Words, from which a caption needs more things than the matcher can be sure of.
 _OVERLAPS = (0.4, 0.7, 0.99)  # The share of words that two captions may have in common, in turn.
 
 
@@ -39,10 +40,12 @@ class Polish(MatcherMethod):
             Hearing(self.judges, sight, Appearance(photo.pixels), photo.seed)
             for photo, sight in zip(photos, self.sights(photos), strict=True)
         ]
-        return run_together([captions(hearing) for hearing in hearings])
+        return run_together(list(map(captions, hearings, photos)))
 
 
-def captions(hearing: Hearing) -> Search[list[Caption]]:
+def captions(hearing: Hearing, photo: Photo) -> Search[list[Caption]]:
+    if hearing.careful and (hearing.options.word_range or (0,))[0] >= _LONG:
+        yield from hearing.look_closer(photo.image)
     edited = yield from _edited(hearing)
     needs_drafts = not edited or hearing.options.n > 1
     best, drafts = (yield from _drafted(hearing)) if needs_drafts else (None, [])

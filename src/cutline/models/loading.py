@@ -35,9 +35,11 @@ def load_pretrained(kind: Any, name: str, **settings: Any) -> Any:
         logging.disable_progress_bar()
 
 
-def load_frozen(kind: Any, name: str, device: torch.device, dtype: torch.dtype) -> Any:
+def load_frozen(
+    kind: Any, name: str, device: torch.device, dtype: torch.dtype, **settings: Any
+) -> Any:
     """A model ready for inference. Gradients can still flow to its inputs."""
-    model, report = load_pretrained(kind, name, dtype=dtype, output_loading_info=True)
+    model, report = load_pretrained(kind, name, dtype=dtype, output_loading_info=True, **settings)
     if report["missing_keys"]:  # They would be filled at random, and the results be noise.
         missing = min(report["missing_keys"])
         raise CutlineError(f"the model {name} is of the wrong kind: it has no weights {missing}")

@@ -8,7 +8,7 @@ from cutline.errors import CutlineError
 from cutline.options.controls import Controls
 from cutline.options.decoding import DecodingSettings
 from cutline.options.fields import changed_fields, check_fields
-from cutline.options.general import GeneralSettings
+from cutline.options.general import DEFAULT_DETECTOR, GeneralSettings
 from cutline.options.recipes import SAMPLERS
 from cutline.options.samplers import SamplerSettings
 
@@ -65,6 +65,8 @@ class Options(GeneralSettings, Controls, SamplerSettings, DecodingSettings):
             refused.append("--attention")
         if name != "polish" and self.effort != "normal":
             refused.append("--effort")
+        if name != "polish" and self.detector != DEFAULT_DETECTOR:
+            refused.append("--detector")
         if refused:
             chosen = "--model" if self.model else f"--method {name}"
             raise CutlineError(f"{chosen} cannot honour {', '.join(refused)}")

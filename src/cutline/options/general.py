@@ -7,6 +7,7 @@ from cutline.options.fields import option
 DEFAULT_MATCHER = "google/siglip-base-patch16-224"
 DEFAULT_MASKED_LM = "google-bert/bert-base-uncased"
 DEFAULT_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 METHODS = ("polish", "gibbs", "progressive", "hmc", "mh", "zerocap")
 
 
@@ -20,6 +21,9 @@ class GeneralSettings:
     memory: str | None = option(None, "draft from these captions, one a line", metavar="FILE")
     matcher: str = option(DEFAULT_MATCHER, "SigLIP or CLIP, by name or folder", metavar="MODEL")
     lm: str | None = option(None, "the language model, by name or folder", metavar="MODEL")
+    detector: str = option(
+        DEFAULT_DETECTOR, "DETR with ResNet-50, for long captions", metavar="MODEL"
+    )
     device: str = option("auto", "cpu, cuda, cuda:1 or mps")
     seed: int = option(0, "the seed of all random choices", low=0, high=2**32 - 1)
     exact: bool = option(False, "compute in float32, and search as the method was published")

@@ -3,7 +3,8 @@ they agree on, and the chance that each thing is there."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -44,6 +45,16 @@ class Sight(Naming):
         self.book, self.vector = book, vector
         self.sentence_scores = sentence_scores  # Cosines with the book's sentences.
         self.neighbours = self.nearest(_NEIGHBOURS)
+
+    def corrected(self, evidence: Mapping[Entry, float]) -> "Sight":
+        """A copy with more evidence, in log-odds. What tells against a thing tells against its
+        kinds too, but a car is no evidence of a taxi."""
+        sight = copy(self)
+        vars(sight).pop("common_things", None)
+        sight.evidence = self.evidence.copy()
+        for entry, change in evidence.items():
+            sight.evidence[entry.rows if change < 0 else entry.row] += change
+        return sight
 
     def nearest(self, count: int, rows: list[int] | None = None) -> list[Neighbour]:
         """The sentences nearest to the image, of all or of these rows."""

@@ -12,14 +12,15 @@ from cutline.english.words import words_of
 from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits, framing, light
+from cutline.search.polishing.company import others, unnamed_things
 from cutline.search.polishing.judges import Hearing
 from cutline.search.rules import fits_template
 
 Words = tuple[Word, ...]
-_OTHERS = 8
 # The most doubt at which a detail is put to the matcher unasked: the subject's, and any other.
 _TELLING, _INCIDENTAL = 1.0, 0.5
 _ENOUGH_PIXELS = 0.25  # The share of a colour where a thing shows, for it to be that colour.
+_DULL_DOUBT = 0.3  # Anything looks brown or gray in poor light.
 _LOOKS_LIKE = {"gold": "yellow", "silver": "gray"}
 _AND, _COMMA = Word("and", "CCONJ"), Word(",", "PUNCT")
 _AFTER = ("position", "light", "backdrop", "other", "shades")  # In the order that they are said.
@@ -97,18 +98,18 @@ def with_company(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, f
     idle = sentence.at(subject.end).text in word_set("still") | word_set("whole alone")
     for stem in (sentence, alone, *[acting] * idle):
         named = [entry for _, entry in edits.things(stem, sight)]
-        others = [
+        rest = [
             each
-            for each in other_things(named, sight)
+            for each in unnamed_things(named, sight)
             if " " not in each.word and each.names[0].countable
         ]
         inside = bool(named) and named[-1].kind == "place" and stem is alone
         link = _WITH if inside else Word("near", "ADP")
-        for count in range(1, min(2, len(others)) + 1):
-            things = _listed([edits.bare(each).words for each in others[:count]])
+        for count in range(1, min(2, len(rest)) + 1):
+            things = _listed([edits.bare(each).words for each in rest[:count]])
             yield (
                 stem.extended(link, *things),
-                0.1 * sum(1 - sight.entry_presence(each) for each in others[:count]),
+                0.1 * sum(1 - sight.entry_presence(each) for each in rest[:count]),
             )
 
 
@@ -187,26 +188,24 @@ def _details(sentence: Sentence, hearing: Hearing, must_close: bool) -> Iterator
     if sentence.subject and sentence.subject.start == 0 and sentence.can_be_framed and not framed:
         frames = light.frames(hearing).items()
         yield [Detail("opening", parsed(f"{text} it").words[:-1], doubt) for text, doubt in frames]
-    if len(named) == 1 or must_close:
-        yield _phrases("position", framing.positions(hearing, alone=len(named) == 1))
+    alone = len(named) == 1 and sentence.last_phrase is not None
+    if alone or must_close:
+        yield _phrases("position", framing.positions(hearing, alone))
     peopled = sight.support(lexicon().roots["person"]) > 0.2 or any(
         each.kind == "person" for each in named
     )
-    colours = _phrases("shades", {f", {k}": v for k, v in light.shades(hearing, peopled).items()})
+    colours = [
+        Detail("shades", (_COMMA, Word(text, "ADV")), doubt)
+        for text, doubt in light.shades(hearing, peopled).items()
+    ]
     if not in_a_room and all(each.kind != "place" for each in named):
         colours += _phrases("backdrop", light.backdrops(hearing))
     yield colours
-    for entry in other_things([*named, *filter(None, [hearing.subject])], sight):
-        places = framing.places(entry, sight)
+    for other in others(sentence, hearing):
         yield [
             Detail("other", words, doubt + risk, place=phrase_words(place))
-            for words, doubt in _wordings(
-                entry,
-                sight.book.usage.comes_in_numbers(entry),
-                sight.incidental_chance(entry),
-                hearing,
-            )
-            for place, risk in places.items()
+            for words, doubt in _wordings(other.entry, other.words, other.chance, hearing)
+            for place, risk in other.places.items()
         ]
 
 
@@ -225,15 +224,15 @@ def _looks(sentence: Sentence, hearing: Hearing) -> Iterator[list[Detail]]:
 
 
 def _wordings(
-    entry: Entry, plural: bool, chance: float, hearing: Hearing
+    entry: Entry, words: Words, chance: float, hearing: Hearing
 ) -> Iterator[tuple[Words, float]]:
     """A thing without its colour and with it."""
-    *article, noun = edits.bare(entry, plural).words
+    *article, noun = words
     doubt = 0.1 - 3 * math.log(chance + 1e-3)
     yield (*article, noun), doubt
-    if edits.takes_a_colour(entry) and not hearing.looks.is_colourless:
+    if noun.tag == "NOUN" and edits.takes_a_colour(entry) and not hearing.looks.is_colourless:
         colour, risk = _colour(entry, hearing)
-        yield (*article, *colour, noun), doubt + risk
+        yield (*article, *colour, noun), doubt + 1.5 * risk
 
 
 def _colour(entry: Entry, hearing: Hearing) -> tuple[Words, float]:
@@ -242,7 +241,8 @@ def _colour(entry: Entry, hearing: Hearing) -> tuple[Words, float]:
     basic = _LOOKS_LIKE.get(colour.word, colour.lineage[-2].word)
     regions = hearing.sight.regions(entry)
     seen = hearing.looks.share_within(regions, basic) if regions else 1
-    return (Word(colour.word, "ADJ"),), 0.1 - math.log(chance) + 5 * max(0, _ENOUGH_PIXELS - seen)
+    doubt = 0.1 - math.log(chance) + 5 * max(0, _ENOUGH_PIXELS - seen)
+    return (Word(colour.word, "ADJ"),), doubt + _DULL_DOUBT * (basic in ("brown", "gray"))
 
 
 def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
@@ -250,7 +250,7 @@ def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
     if (
         not subject
         or sentence.is_plural(subject)
-        or sentence.at(subject.end).tag in ("CCONJ", "ADP")
+        or sentence.at(subject.end).tag in ("CCONJ", "ADP", "PUNCT")
     ):
         return
     wearer = sight.sense(sentence.head(subject))
@@ -258,30 +258,10 @@ def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
         (each for each in sight.common_things if each.classes & word_set("garment")), None
     )
     if garment and wearer and wearer.kind == "person" and "gathering" not in wearer.classes:
-        for words, doubt in _wordings(garment, False, sight.entry_presence(garment), hearing):
+        for words, doubt in _wordings(
+            garment, edits.bare(garment).words, sight.entry_presence(garment), hearing
+        ):
             # That a person wears something is certain, and "in a shirt" says little.
             yield Detail(
                 "clothes", (_IN, *words), doubt / 2 + 0.5 * all(each.tag != "ADJ" for each in words)
             )
-
-
-def other_things(named: list[Entry], sight: Sight) -> list[Entry]:
-    """The likeliest things that are neither named yet nor a second name for a named one."""
-    found: list[Entry] = []
-    for entry in sorted(sight.common_things[:40], key=sight.incidental_chance, reverse=True):
-        is_scene = entry.kind == "place" and entry.word not in word_set("scenery")
-        belongs = entry.kind in ("picture", "clothing") or entry.classes & {"vehicle part", "meal"}
-        if is_scene or belongs or edits.is_vague(entry) or entry.word in word_set("two-faced"):
-            continue
-        if entry.kind == "person":
-            entry = entry.lineage[-1]
-        if not any(_may_be_the_same(entry, other, sight) for other in (*named, *found)):
-            found.append(entry)
-        if len(found) == _OTHERS:
-            break
-    return found
-
-
-def _may_be_the_same(first: Entry, second: Entry, sight: Sight) -> bool:
-    both_alive = first.kind == second.kind and first.kind in ("person", "animal")
-    return both_alive or first.is_related(second) or sight.confuses(first, second)

@@ -15,7 +15,7 @@ from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.wording import rewordings, within_the_rules
 
 COSINE_WEIGHT = 3.5
-_RISK, _GAIN = 0.25, 0.06  # For naming a thing that is absent, and one that is there.
+_RISK, _GAIN = 0.25, 0.08  # For naming a thing that is absent, and one that is there.
 _MODIFIER_RISK = 0.03
 _ACTION_RISK = 0.17
 _EDIT_COST, _HEDGE_EDITS = 0.01, 2

@@ -1,10 +1,13 @@
 """Where in the frame a thing is: phrases, each with the doubt that it is true and of use."""
 
+from collections.abc import Sequence
 from statistics import fmean
 
+from cutline.models.detector import Detection
 from cutline.models.regions import REGIONS_A_SIDE
 from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
+from cutline.search.polishing.boxes import area
 from cutline.search.polishing.judges import Hearing
 
 _MIDDLE = REGIONS_A_SIDE // 2
@@ -30,6 +33,18 @@ def places(entry: Entry, sight: Sight) -> dict[str, float]:
     return phrases
 
 
+def box_places(boxes: Sequence[Detection]) -> dict[str, float]:
+    """The same for a thing that the detector has boxed."""
+    phrases = {"nearby": 0.2, "in the picture": 0.9}
+    holds = {
+        "on the left": all(box.left + box.right < 0.75 and box.right < 0.6 for box in boxes),
+        "on the right": all(box.left + box.right > 1.25 and box.left > 0.4 for box in boxes),
+        "in the foreground": all(box.bottom > 0.9 and box.top > 0.4 for box in boxes),
+        "in the background": all(box.bottom < 0.65 and area(box) < 0.06 for box in boxes),
+    }
+    return phrases | {place: _CLEARLY for place, true in holds.items() if true}
+
+
 def positions(hearing: Hearing, alone: bool) -> dict[str, float]:
     """For the subject. After other things, only what holds of the whole scene can be said."""
     phrases = {"in the picture": 1.5}
@@ -38,6 +53,10 @@ def positions(hearing: Hearing, alone: bool) -> dict[str, float]:
     if not (cells := _cells(hearing.subject, hearing.sight)):
         return phrases
     offset = fmean(column for _, column in cells) - _MIDDLE
+    for entry, boxed in hearing.boxes.items():
+        if entry.is_related(hearing.subject):
+            middle = fmean((box.left + box.right) / 2 for box in boxed.boxes)
+            offset = (middle - 0.5) * REGIONS_A_SIDE
     if abs(offset) < 1:
         return phrases | {"in the center": 0.7, "in the center of the frame": 0.9}
     side = f"on the {'left' if offset < 0 else 'right'}"

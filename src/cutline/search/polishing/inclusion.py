@@ -10,7 +10,7 @@ from cutline.phrasebook.lexicon import Entry, Name
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
-from cutline.search.polishing.details import other_things
+from cutline.search.polishing.company import unnamed_things
 from cutline.search.polishing.drafting import merit
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.names import Placed, is_name, name_places
@@ -106,7 +106,7 @@ def _aptness(adjective: str, sentence: Sentence, phrase: NounPhrase, sight: Sigh
 
 def _on_another_thing(adjective: str, sentence: Sentence, sight: Sight) -> Iterator[Placed]:
     named = [entry for _, entry in edits.things(sentence, sight)]
-    for entry in other_things(named, sight)[:3]:
+    for entry in unnamed_things(named, sight)[:3]:
         seen = sight.book.usage.pair_counts[adjective.lower(), entry.word.split()[0].lower()]
         sure = sight.incidental_chance(entry) > 0.7
         if seen and sure and entry.names[0].countable and entry.kind != "person":

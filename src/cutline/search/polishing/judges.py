@@ -5,8 +5,11 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 
+from PIL import Image
+
 from cutline.english.phrases import Sentence
-from cutline.models.library import classifier_for, masked_lm_for, matcher_for
+from cutline.models.detector import Detection
+from cutline.models.library import classifier_for, detector_for, masked_lm_for, matcher_for
 from cutline.options import Options
 from cutline.phrasebook.corpus import plain
 from cutline.phrasebook.lexicon import Entry
@@ -14,6 +17,7 @@ from cutline.phrasebook.sight import Sight
 from cutline.results import Step
 from cutline.search.batching import Search, ask
 from cutline.search.polishing.appearance import Appearance
+from cutline.search.polishing.boxes import Boxed, boxed_things, evidence_from
 from cutline.search.polishing.people import is_tactless
 from cutline.search.rules import Rules
 
@@ -37,6 +41,9 @@ class Judges:
             self._fits.update(zip(new, self.fit(new), strict=True))
         return [self._fits[gap] for gap in gaps]
 
+    def detect(self, images: Sequence[Image.Image]) -> list[list[Detection]]:
+        return detector_for(self.options).detect(images)
+
     def positivity(self, texts: Sequence[str]) -> list[float]:
         return classifier_for(self.options).polarity(texts)[:, 0].tolist()
 
@@ -51,7 +58,15 @@ class Hearing:
         self.steps: list[Step] = []
         self.known = dict(sight.neighbours)
         self.subject: Entry | None = None  # Of the caption, before the controls reword it.
+        self.boxes: dict[Entry, Boxed] = {}
         self._seed = seed
+
+    def look_closer(self, image: Image.Image) -> Search[None]:
+        """Ask the detector, whose opinion then counts in the chance of each thing it knows."""
+        [found] = yield from ask(self.judges.detect, [image])
+        self.boxes = boxed_things(found)
+        labels = detector_for(self.options).labels
+        self.sight = self.sight.corrected(evidence_from(self.boxes, labels))
 
     def without_bans(self) -> "Hearing":
         """For finding out what is true, before the user's bans decide how it is said."""

@@ -58,7 +58,7 @@ def shades(hearing: Hearing, peopled: bool) -> dict[str, float]:
     if peopled:  # "In shades of brown" could be read as being about their skin.
         forms = ("in a {} setting", "in a mostly {} setting")
     # Always true, but any likely thing in the image says more.
-    phrases = {form.format(each): 1.5 for each in lists for form in forms}
+    phrases = {form.format(each): 2.0 for each in lists for form in forms}
     if hearing.looks.brightness < 0.2:
         phrases |= {"in a dark setting": 1.2, "in a mostly dark setting": 1.2}
     return phrases

@@ -162,13 +162,14 @@ def _closed(
 ) -> Iterator[tuple[Sentence, float]]:
     blanks = [at for at, slot in enumerate(closing) if slot in _BLANKS]
     if blanks and (
-        body.has("shades", "setting") or body.words[-1].text in {*word_set("light"), *_POSITIONS}
+        body.words[-1].tag == "ADV" or body.words[-1].text in {*word_set("light"), *_POSITIONS}
     ):
         return
     things = dict(edits.things(body, sight))
     placed = any(
         body.link(phrase) in _AROUND and each.kind in _SETTINGS for phrase, each in things.items()
     )
+    placed = placed or edits.subject_kind(body, sight) == "place"
     if blanks and placed and closing[0].lower() in _AROUND:
         return  # Not "in a field on the hill".
     named = tuple(things.values())
