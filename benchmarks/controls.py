@@ -67,7 +67,7 @@ def combination(chance, caption):
 
 def hold(photos, args):
     plain, failures, rows = captions(photos), 0, []
-    for seed in range(args.count):
+    for seed in range(args.seed, args.seed + args.count):
         chance = random.Random(seed)
         name = chance.choice(list(photos))
         captioner, options = combination(chance, plain[name])
@@ -125,12 +125,13 @@ def mood(photos, args):
 
 
 def emotion(photos, args):
-    names = list(photos)
+    """Each COCO photo with one emotion, or each of --pictures with all of them."""
+    names, step = list(photos), 1 if args.pictures else len(EMOTIONS)
     rows = [
         {"file_name": name, "mood": feeling, "text": text}
         for number, feeling in enumerate(EMOTIONS)
         for name, text in captions(
-            {name: photos[name] for name in names[number :: len(EMOTIONS)]}, emotion=feeling
+            {name: photos[name] for name in names[number % step :: step]}, emotion=feeling
         ).items()
     ]
     for row, label in zip(rows, judged([row["text"] for row in rows], list(EMOTIONS)), strict=True):
@@ -236,8 +237,11 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("check", choices=checks)
     parser.add_argument("--start", type=int, default=1)
+    parser.add_argument("--pictures", type=Path, help="a folder to use in place of COCO's photos")
+    parser.add_argument("--seed", type=int, default=0, help="of the first combination")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("-o", "--output", type=Path, default=Path("controlled.jsonl"))
     args = parser.parse_args()
     paths = sorted((args.data / "coco" / "images").glob("*.jpg"))[args.start :: 2]
+    paths = sorted(args.pictures.iterdir()) if args.pictures else paths
     checks[args.check](read_photos(paths), args)

@@ -40,7 +40,7 @@ class Detector:
             name,
             self.device,
             self.dtype,
-            backbone_config=transformers.ResNetConfig(out_indices=[4]),
+            backbone_config=transformers.ResNetConfig(),
             key_mapping=_backbone_names(),
         ).to(memory_format=torch.channels_last)
         self.labels = set(self.model.config.id2label.values()) - _UNTAUGHT

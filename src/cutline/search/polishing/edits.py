@@ -13,7 +13,7 @@ from cutline.phrasebook.sight import Sight
 ALIKE = ("animal", "vehicle", "food", "drink", "plant")
 _COLOURED = ("vehicle", "furniture", "clothing", "object")
 _FUR = ("black", "white", "gray", "brown", "orange")
-_HOLDERS = {"container", "tableware", "cookware", "picture"}
+HOLDERS = {"container", "tableware", "cookware", "picture"}
 
 
 def things(sentence: Sentence, sight: Sight) -> Iterator[tuple[NounPhrase, Entry]]:
@@ -41,7 +41,7 @@ def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) 
     if is_vague(entry) or (repeats and not (more_exact and phrase == sentence.subject)):
         return None
     if old and not entry.is_related(old):
-        if sentence.at(phrase.end).text == "of" and not old.classes & entry.classes & _HOLDERS:
+        if sentence.at(phrase.end).text == "of" and not old.classes & entry.classes & HOLDERS:
             return None  # "A plate of rice" does not become "a fork of rice".
         link = sentence.at(phrase.start - 1).text
         if link in ("in", "on", "at") and sight.book.usage.takes(link, entry.word) < 0.05:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from cutline.english.phrases import Sentence, phrase_words
+from cutline.english.phrases import NounPhrase, Sentence, phrase_words
+from cutline.english.vocabulary import word_set
 from cutline.english.words import word_lists
 from cutline.options.controls import EMOTIONS
-from cutline.phrasebook.lexicon import Entry
+from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search, ask
 from cutline.search.polishing import edits
@@ -53,6 +54,9 @@ def with_adjective(
     sentence: Sentence, mood: str, hearing: Hearing
 ) -> Iterator[tuple[Sentence, float]]:
     sight = hearing.sight
+    if artwork := _artwork(sentence, mood, sight):
+        for word in adjectives(mood, lexicon().roots["picture"]):
+            yield edits.described(sentence, artwork, word), 1 + 0.6 * hearing.chance(word)
     for rank, (phrase, entry) in enumerate(edits.things(sentence, sight)):
         # "His bike", "in bed" and "a cup of tea" take no opinion on that noun.
         owned = sentence.words[phrase.start].tag == "POSSESSIVE"
@@ -64,6 +68,18 @@ def with_adjective(
         )
         for word in adjectives(mood, entry):
             yield edits.described(sentence, phrase, word), value + 0.6 * hearing.chance(word)
+
+
+def _artwork(sentence: Sentence, mood: str, sight: Sight) -> NounPhrase | None:
+    """The opening of "A painting of a field": the mood is the painting's. But to call a portrait
+    dull or revolting would insult the sitter."""
+    if not sentence.phrases or sentence.head(first := sentence.phrases[0]).text.split()[
+        -1
+    ] not in word_set("artwork"):
+        return None
+    peopled = any(entry.kind == "person" for _, entry in edits.things(sentence, sight))
+    unkind = EMOTIONS.get(mood, mood) == "negative" and mood != "sadness"
+    return None if peopled and unkind else first
 
 
 def with_closing(

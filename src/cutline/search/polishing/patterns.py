@@ -35,7 +35,8 @@ def patterned(sentences: Sequence[Sentence], hearing: Hearing) -> dict[Sentence,
     merits: dict[Sentence, float] = {}
     for source, distance in (sources | dict.fromkeys(sentences, 0.05)).items():
         for form in shorter_forms(source):
-            if not (found := _aligned(form, hearing)):
+            # "In front of a plain background" says nothing once it is "near a background".
+            if form.has("background") or not (found := _aligned(form, hearing)):
                 continue
             result = within_the_rules(found[0], hearing)
             if result and result.length == found[0].length and hearing.rules.allows(result.text):

@@ -122,10 +122,17 @@ def _replacements(
             peopled or new.word not in ("man", "woman", "child", "person")
         ):
             continue
+        if at == phrase.head and sentence.at(phrase.end).text == "of" and not _can_have(new, old):
+            continue
         if at < phrase.head:
             yield new, sentence.spliced(at, at + 1, [Word(new.word, "NOUN")])
         elif result := sentence.with_noun(phrase, new.names[0]):
             yield new, result
+
+
+def _can_have(new: Entry, old: Entry) -> bool:
+    """Whether it can stand before the old word's "of": no "spoon of a cat" for a painting."""
+    return new.kind == old.kind or (old.kind != "picture" and bool(new.classes & edits.HOLDERS))
 
 
 def _qualities(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:

@@ -1,0 +1,58 @@
+import re
+
+import pytest
+import skimage
+from PIL import Image
+
+import cutline
+from cutline.models.detector import Detection, Detector
+from cutline.search.polishing.boxes import boxed_things
+from cutline.search.polishing.framing import box_places
+
+
+def sure(detections):
+    return {each.label: each for each in detections if each.chance > 0.9}
+
+
+def test_things_are_found_where_they_were_put(photos):
+    cat, astronaut = (Image.open(photos[at]).convert("RGB").resize((300, 300)) for at in (0, 3))
+    pair = Image.new("RGB", (700, 300), "white")
+    pair.paste(cat, (0, 0))
+    pair.paste(astronaut, (400, 0))
+    found, mirrored = map(sure, Detector().detect([pair, pair.transpose(Image.FLIP_LEFT_RIGHT)]))
+    assert "on the left" in box_places([found["cat"]])
+    assert "on the right" in box_places([found["person"]])
+    assert "on the right" in box_places([mirrored["cat"]])
+
+
+@pytest.mark.parametrize("size", [(1, 1), (5000, 2), (3, 900)])
+def test_a_blank_image_of_any_shape_holds_nothing(size):
+    assert sure(Detector().detect([Image.new("RGB", size, "gray")])[0]) == {}
+
+
+def test_a_thing_boxed_twice_counts_once():
+    boxes = [
+        Detection("car", 0.99, 0.1, 0.1, 0.3, 0.3),
+        Detection("car", 0.95, 0.12, 0.1, 0.3, 0.28),
+        Detection("car", 0.97, 0.6, 0.1, 0.8, 0.3),
+        Detection("mouse", 0.97, 0.6, 0.6, 0.8, 0.8),
+    ]
+    things = {
+        entry.word: (entry.kind, len(each.boxes)) for entry, each in boxed_things(boxes).items()
+    }
+    assert things == {"car": ("vehicle", 2), "mouse": ("object", 1)}
+
+
+def test_a_long_caption_adds_a_thing_at_the_edge_and_says_which_edge(photos):
+    scene = Image.fromarray(skimage.data.stereo_motorcycle()[0])
+    scene.paste(Image.open(photos[3]).convert("RGB").resize((130, 130)), (0, 30))
+    for image, side in ((scene, "left"), (scene.transpose(Image.FLIP_LEFT_RIGHT), "right")):
+        text = cutline.caption(image, length="20-26").text
+        assert re.search(rf"motorcycle.*person[\w ]* (on the {side}|in the background)", text)
+
+
+def test_only_long_captions_need_the_detector(photo, tmp_path):
+    assert cutline.caption(photo, length=12, detector=tmp_path).text
+    assert cutline.caption(photo, length=20, detector=tmp_path, effort="fast").text
+    with pytest.raises(cutline.CutlineError, match=f"cannot load the model {tmp_path}"):
+        cutline.caption(photo, length=20, detector=tmp_path)

@@ -1,0 +1,71 @@
+"""Saying less, and saying it in other words, on real photos."""
+
+import re
+
+import pytest
+
+import cutline
+from cutline.english.phrases import parsed
+from cutline.search.polishing.hedging import actions, without_verb
+
+
+@pytest.fixture(scope="module")
+def seen(photos):
+    captioner = cutline.Captioner()
+    seen = [captioner.read(path) for path in photos]
+    captioner.method.sights(seen)
+    return seen
+
+
+def caption(photo, **options):
+    return cutline.Captioner(**options).caption_photos([photo])[0]
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("A woman stirring her coffee at a table.", "A woman with coffee at a table."),
+        ("A man dropping the spoon.", "A man with a spoon."),
+        ("A man tossing a cup with a spoon.", "A man with a cup and a spoon."),
+        ("A cup is sitting on a saucer.", "A cup on a saucer."),
+        ("A woman feeding a giraffe indoors.", "A woman indoors."),
+    ],
+)
+def test_a_verb_gives_way_to_the_things_that_are_there(seen, given, expected):
+    sentence = parsed(given)
+    assert without_verb(sentence, actions(sentence)[0], seen[1].sight).text == expected
+
+
+def test_the_verb_of_a_second_clause_stays(seen):
+    sentence = parsed("A man smiling while a woman stirs coffee.")
+    assert without_verb(sentence, actions(sentence)[-1], seen[1].sight) is None
+
+
+@pytest.mark.parametrize("which", range(4))
+def test_a_ban_on_a_word_that_is_not_said_changes_nothing(seen, which):
+    plain = caption(seen[which]).text
+    others = {"dog", "table", "woman", "sky", "with"} - set(re.findall(r"\w+", plain))
+    assert caption(seen[which], ban=sorted(others)).text == plain
+
+
+def test_whichever_word_is_banned_the_subject_stays(seen):
+    for word in re.findall(r"\w+", caption(seen[1]).text):
+        result = caption(seen[1], ban=word, traced=True)
+        assert re.search("coffee|espresso|cup", result.text.lower()), word
+        for text in (result.text, *(step.sentence for step in result.trace)):
+            assert not re.search(rf"\b{word}\b", text, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("template", ["A photo of ...", "There is a _ ...", "... in the _"])
+@pytest.mark.parametrize("length", [22, 27])
+def test_a_long_template_is_a_caption_with_details(seen, template, length):
+    text = caption(seen[1], template=template, length=length).text
+    assert re.search(r"cup of (coffee|espresso)", text)
+    assert re.search(
+        "nearby|in the picture|on the (left|right)|in the (fore|back)ground|shades of", text
+    )
+
+
+def test_the_mood_of_a_painting_is_its_own(seen):
+    text = caption(seen[1], edit="A painting of a cup of coffee.", emotion="awe").text
+    assert re.fullmatch(r"An? [\w-]+ painting of a cup of coffee\.", text)
