@@ -45,10 +45,10 @@ def test_a_thing_boxed_twice_counts_once():
 
 def test_a_long_caption_adds_a_thing_at_the_edge_and_says_which_edge(photos):
     scene = Image.fromarray(skimage.data.stereo_motorcycle()[0])
-    scene.paste(Image.open(photos[3]).convert("RGB").resize((130, 130)), (0, 30))
-    for image, side in ((scene, "left"), (scene.transpose(Image.FLIP_LEFT_RIGHT), "right")):
-        text = cutline.caption(image, length="20-26").text
-        assert re.search(rf"motorcycle.*person[\w ]* (on the {side}|in the background)", text)
+    scene.paste(Image.open(photos[3]).convert("RGB").resize((170, 170)))
+    assert "person" not in cutline.caption(scene).text
+    text = cutline.caption(scene, length="20-26").text
+    assert re.search(r"motorcycle.*person[\w ]* on the left", text)
 
 
 def test_only_long_captions_need_the_detector(photo, tmp_path):

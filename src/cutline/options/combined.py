@@ -65,7 +65,7 @@ class Options(GeneralSettings, Controls, SamplerSettings, DecodingSettings):
             refused.append("--attention")
         if name != "polish" and self.effort != "normal":
             refused.append("--effort")
-        if name != "polish" and self.detector != DEFAULT_DETECTOR:
+        if name != "polish" and self.start != "draft" and self.detector != DEFAULT_DETECTOR:
             refused.append("--detector")
         if refused:
             chosen = "--model" if self.model else f"--method {name}"

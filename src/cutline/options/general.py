@@ -22,7 +22,7 @@ class GeneralSettings:
     matcher: str = option(DEFAULT_MATCHER, "SigLIP or CLIP, by name or folder", metavar="MODEL")
     lm: str | None = option(None, "the language model, by name or folder", metavar="MODEL")
     detector: str = option(
-        DEFAULT_DETECTOR, "DETR with ResNet-50, for long captions", metavar="MODEL"
+        DEFAULT_DETECTOR, "DETR with ResNet-50, to check for things", metavar="MODEL"
     )
     device: str = option("auto", "cpu, cuda, cuda:1 or mps")
     seed: int = option(0, "the seed of all random choices", low=0, high=2**32 - 1)

@@ -1,9 +1,12 @@
 """What holds for every masked method."""
 
+import re
+
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+import cutline
 from cutline import Captioner
 from cutline.english.vocabulary import word_classes
 from cutline.english.words import words_of
@@ -138,3 +141,10 @@ def test_the_indefinite_article_takes_no_plural(tiny_captioner, photo, words, ba
     [pool] = captioner.method.proposer([visit], 100_000)
     assert offered <= set(pool.words)
     assert barred.isdisjoint(pool.words)
+
+
+def test_a_thing_that_a_draft_invents_gives_way_to_one_of_its_type(photos, monkeypatch):
+    draft = "A cup of coffee on a table next to a laptop."
+    monkeypatch.setattr("cutline.search.sampling.sampler.drafts_for", lambda *_: [[draft]])
+    text = cutline.caption(photos[1], method="gibbs", start="draft").text
+    assert re.fullmatch(r"A cup of \w+ on a table next to a (spoon|saucer|teaspoon|plate)\.", text)

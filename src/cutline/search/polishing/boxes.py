@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cutline.models.detector import Detection
 from cutline.models.regions import REGIONS_A_SIDE
 from cutline.phrasebook.lexicon import Entry, lexicon
+from cutline.phrasebook.sight import Sight
 
 _WORDS = {"dining table": "table", "sports ball": "ball", "remote": "remote control"}
 _SURE, _LIKELY = 0.9, 0.6
@@ -46,13 +47,15 @@ def boxed_things(detections: Sequence[Detection]) -> dict[Entry, Boxed]:
     return things
 
 
-def evidence_from(things: dict[Entry, Boxed], labels: Collection[str]) -> dict[Entry, float]:
-    """For each thing that the detector knows, what its finding adds to the log-odds."""
+def corrected(sight: Sight, things: dict[Entry, Boxed], labels: Collection[str]) -> Sight:
+    """With the detector's opinion of each thing that it knows."""
     known = filter(None, map(_entry, sorted(labels)))
-    return {
-        entry: _FOR * (things[entry].chance > _LIKELY) if entry in things else _AGAINST
-        for entry in known
-    }
+    return sight.corrected(
+        {
+            entry: _FOR * (things[entry].chance > _LIKELY) if entry in things else _AGAINST
+            for entry in known
+        }
+    )
 
 
 def _entry(label: str) -> Entry | None:

@@ -1,5 +1,6 @@
 """The things in an image that its caption has not named: how sure each is, how many, and where."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -77,11 +78,13 @@ def _boxed(named: Sequence[Entry], crowded: bool, hearing: Hearing) -> Iterator[
             yield from _bystanders(boxed)
         elif not kin:
             # The detector takes any round thing for a clock, unless the matcher has a say.
-            odds = (
-                boxed.chance**8 * (0.3 + 6 * sight.entry_presence(entry)) / (1.02 - boxed.chance**8)
-            )
-            chance = min(0.98, odds / (1 + odds))
+            log_odds = 0.4 * _logit(boxed.chance) + 0.5 * _logit(sight.entry_presence(entry)) + 0.3
+            chance = 1 / (1 + math.exp(-log_odds))
             yield Other(entry, _counted(entry, boxed), chance, framing.box_places(boxed.boxes))
+
+
+def _logit(chance: float) -> float:
+    return math.log((chance + 1e-4) / (1 - chance + 1e-4))
 
 
 def _is_boxed_as(named: Entry, entry: Entry, boxed: Boxed, sight: Sight) -> bool:

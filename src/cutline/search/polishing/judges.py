@@ -17,7 +17,7 @@ from cutline.phrasebook.sight import Sight
 from cutline.results import Step
 from cutline.search.batching import Search, ask
 from cutline.search.polishing.appearance import Appearance
-from cutline.search.polishing.boxes import Boxed, boxed_things, evidence_from
+from cutline.search.polishing.boxes import Boxed, boxed_things, corrected
 from cutline.search.polishing.people import is_tactless
 from cutline.search.rules import Rules
 
@@ -65,8 +65,7 @@ class Hearing:
         """Ask the detector, whose opinion then counts in the chance of each thing it knows."""
         [found] = yield from ask(self.judges.detect, [image])
         self.boxes = boxed_things(found)
-        labels = detector_for(self.options).labels
-        self.sight = self.sight.corrected(evidence_from(self.boxes, labels))
+        self.sight = corrected(self.sight, self.boxes, detector_for(self.options).labels)
 
     def without_bans(self) -> "Hearing":
         """For finding out what is true, before the user's bans decide how it is said."""

@@ -1,6 +1,6 @@
 """The state of a search: one sentence for one image, changed a slot at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,7 +22,7 @@ class Slot:
     word: str = ""  # Empty while it is a mask.
     fixed: bool = False
     yields: bool = False  # Fixed, unless a required word needs its place.
-    tag: str | None = None
+    tag: str | None = None  # A part of speech, and perhaps a type of the lexicon after it.
     drafted: str = ""  # The draft's word, which may stay even if the sentence has it twice.
     read_as: str = ""  # What the language model is shown in place of a name.
     stage: int = 0  # The first stage in which the sentence has this slot.
@@ -48,6 +48,7 @@ class Chain:
     sentiment: str | None = None
     image_words: tuple[str, ...] = ()  # On offer at every slot.
     support: Callable[[str], float] | None = None  # How well the image bears a word out.
+    doubted: Collection[str] = ()  # Things that are probably absent, and so have no margin.
 
     stage: int = 0
     image: Tensor = field(init=False)  # Its vector in this stage, so perhaps blurred.

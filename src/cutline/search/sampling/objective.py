@@ -75,7 +75,7 @@ class Objective:
         if recipe.margin and (present := pool.find(visit.slot.word)) is not None:
             # Being likelier than the word that is there is no reason to replace it.
             preference = preference.clip(max=preference[present])
-            preference[present] += recipe.margin
+            preference[present] += recipe.margin * (visit.slot.word not in visit.chain.doubted)
         if support:
             preference += recipe.grounding * np.fromiter(map(support, pool.words), np.float32)
         return preference

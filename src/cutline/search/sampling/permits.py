@@ -7,6 +7,7 @@ from torch import Tensor
 
 from cutline.english.vocabulary import dictionary, word_classes
 from cutline.english.words import folded, word_lists
+from cutline.phrasebook.lexicon import lexicon
 from cutline.search.rules import OPEN_ENDED, PhraseSet, Rules, listed
 from cutline.search.sampling.chains import Visit
 from cutline.search.sampling.wordlist import FULL_STOP, WordList
@@ -48,8 +49,10 @@ class Permits:
         if not word or ((word,) in self._barred.phrases if is_plain else self._barred.find(word)):
             return False
         if tag:
-            tags = word_classes(word).union(dictionary().get(word.lower(), ()))
-            return tag in tags and self.word(word, None, last)
+            senses = (entry for entry, _ in lexicon().senses.get(word.lower(), ()))
+            kinds = (each.kind for each in (*senses, lexicon().qualities.get(word)) if each)
+            tags = word_classes(word).union(dictionary().get(word.lower(), ()), kinds)
+            return tags.issuperset(tag.split()) and self.word(word, None, last)
         return not last or self._ends_freely or word.lower() not in OPEN_ENDED
 
     def _tokens(self, tag: str | None = None, last: bool = False) -> Tensor:

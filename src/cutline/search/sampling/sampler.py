@@ -24,8 +24,10 @@ from cutline.search.sampling.screen import Screen, shortlist
 from cutline.search.sampling.sightings import (
     Found,
     as_captions,
+    doubted_words,
     drafts_for,
     image_words,
+    second_opinion,
     support_for,
 )
 from cutline.search.sampling.stand_ins import stand_ins
@@ -92,15 +94,19 @@ class Sampler(MatcherMethod):
                 if drafts:
                     group[:] = (drafted_chain(photo, each, options, recipe) for each in drafts)
         for photo, group in zip(photos, groups, strict=True):
-            sentiment, words, support = options.sentiment, {}, None
+            sentiment, words, support, doubted = options.sentiment, {}, None, set()
             if sentiment == "auto":
                 sentiment = self.sights([photo])[0].sentiment()
             if recipe.grounded or recipe.start == "draft":
                 [sight] = self.sights([photo])
                 words = image_words(sight)
+                if recipe.start == "draft" and recipe.margin:
+                    first, sight = sight, second_opinion(sight, photo, options)
+                    doubted = doubted_words(sight, first, [*words, *group[0].words])
+                    words = {word: each for word, each in words.items() if word not in doubted}
                 support = support_for(sight, words)
             for chain in group:
-                chain.sentiment, chain.support = sentiment, support
+                chain.sentiment, chain.support, chain.doubted = sentiment, support, doubted
                 chain.image_words = tuple(words) if recipe.grounded else ()
         return groups
 

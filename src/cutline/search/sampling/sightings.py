@@ -5,17 +5,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from functools import cache
 
+from cutline.english.tagging import Word
 from cutline.english.words import words_of
 from cutline.methods.base import MatcherMethod, Photo
+from cutline.models.library import detector_for
 from cutline.options import Options
 from cutline.options.controls import Controls
 from cutline.phrasebook.corpus import plain
 from cutline.phrasebook.lexicon import lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.results import Caption, Step
+from cutline.search.polishing.boxes import boxed_things, corrected
 from cutline.search.sampling.permits import FUNCTION_WORDS
 
 _LEXICON_WORDS, _LEXICON_CERTAINTY = 12, 0.3
+_DOUBTED = 0.35
 _NEIGHBOURS, _NEIGHBOUR_TEMPERATURE = 24, 0.04
 
 Found = tuple[str, tuple[Step, ...]]
@@ -35,6 +39,13 @@ def drafts_for(options: Options, photos: Sequence[Photo]) -> list[list[str]]:
     ]
 
 
+def second_opinion(sight: Sight, photo: Photo, options: Options) -> Sight:
+    """The matcher wrote the draft, so it takes a detector to find what the draft has invented."""
+    detector = detector_for(options)
+    [found] = detector.detect([photo.image])
+    return corrected(sight, boxed_things(found), detector.labels)
+
+
 def image_words(sight: Sight) -> dict[str, float]:
     """The image's lexicon words and those of its nearest sentences, with how sure each is."""
     neighbours = sight.nearest(_NEIGHBOURS)
@@ -50,6 +61,16 @@ def image_words(sight: Sight) -> dict[str, float]:
         for word in name.lower().split():
             words[word] = max(words.get(word, 0), _LEXICON_CERTAINTY)
     return {word: certainty for word, certainty in words.items() if word.isalpha()}
+
+
+def doubted_words(sight: Sight, before: Sight, words: Sequence[str]) -> set[str]:
+    """The nouns that a second opinion has turned against."""
+
+    def chance(word: str, opinion: Sight) -> float:
+        entry = opinion.sense(Word(word, "NOUN"))
+        return opinion.entry_presence(entry) if entry else 1
+
+    return {word for word in words if chance(word, sight) < min(_DOUBTED, chance(word, before))}
 
 
 def support_for(sight: Sight, words: dict[str, float]) -> Callable[[str], float]:

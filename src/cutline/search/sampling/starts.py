@@ -3,18 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cutline.english.tagging import tagged
+from cutline.english.phrases import Sentence, parsed
+from cutline.english.tagging import NOUNS
 from cutline.english.vocabulary import word_classes
 from cutline.english.words import words_of
 from cutline.methods.base import Photo
 from cutline.options import Options
 from cutline.options.recipes import Recipe
+from cutline.phrasebook.lexicon import lexicon
+from cutline.phrasebook.sight import Sight
+from cutline.search.polishing.edits import things
 from cutline.search.rules import Rules
 from cutline.search.sampling.chains import Chain, Slot
 from cutline.search.sampling.layouts import Phrase, empty_layout, find_places, required_phrases
 from cutline.search.sampling.wordlist import FULL_STOP, WordList
 
-_SWAPPED = ("NOUN", "NOUNS", "ADJ", "VERBING")
 _A_NAME = "Charlie"  # Suits a person or a pet.
 _ARTICLES = ("a", "an", "the")
 
@@ -52,13 +55,25 @@ def drafted_chain(photo: Photo, draft: str, options: Options, recipe: Recipe) ->
         for word in (first, *rest)
     ]
     if recipe.margin:  # A cautious search keeps the grammar too, and swaps like for like.
-        tags = {word.text.lower(): word.tag for word in tagged(draft) if word.tag in _SWAPPED}
+        tags = _swappable(parsed(draft), photo.sight)
         for slot in layout:
             slot.tag = tags.get(slot.word.lower())
             slot.fixed |= slot.tag is None
     for slot, tag in zip(layout, options.pos_tags, strict=False):
         slot.tag = tag
     return Chain(photo, layout, tuple(recipe.prompt.lower().split()), (FULL_STOP,))
+
+
+def _swappable(draft: Sentence, sight: Sight | None) -> dict[str, str]:
+    """The words that may change, each with what may take its place, such as "NOUN furniture"."""
+    tags = {word.text.lower(): word.tag for word in draft.words if word.tag in ("ADJ", "VERBING")}
+    for word in tags.keys() & lexicon().qualities.keys():
+        tags[word] += f" {lexicon().qualities[word].kind}"
+    for phrase, entry in things(draft, sight) if sight else ():
+        head = draft.head(phrase)
+        if phrase.head == phrase.body or draft.at(phrase.head - 1).tag not in NOUNS:
+            tags[head.text.lower()] = f"{head.tag} {entry.kind}"
+    return tags
 
 
 def pin_required(chains: Sequence[Chain], options: Options, words: WordList) -> None:
