@@ -1,3 +1,5 @@
+"""Made-up data sets and small models, for the experiments and for the manual's examples."""
+
 import json
 
 import numpy as np
