@@ -33,6 +33,7 @@ RUNS = {
     "gibbs": {"method": "gibbs"},
     "progressive": {"method": "progressive"},
     "hmc": {"method": "hmc", "lm": DEFAULT_MASKED_LM},
+    "hmc-still": {"method": "hmc", "lm": DEFAULT_MASKED_LM, "gradient_steps": 1, "step_size": 1e-6},
     "mh": {"method": "mh", "lm": DEFAULT_MASKED_LM},
     "grounded": {"method": "gibbs", "grounded": True},
     "from-draft": {"method": "gibbs", "start": "draft"},

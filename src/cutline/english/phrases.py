@@ -231,7 +231,8 @@ class Sentence:
                 yield phrase, phrase.body, phrase.body + 3
             elif tags[:1] == ["ADJ"] and "PUNCT" not in tags:
                 word = self.words[phrase.body].text
-                if word not in ("few", "other", "same") and "'" not in word:
+                counted = self.at(phrase.body - 1).tag == "NUM" and not self.is_plural(phrase)
+                if word not in ("few", "other", "same") and "'" not in word and not counted:
                     yield phrase, phrase.body, phrase.body + 1
 
     def group_end(self, phrase: NounPhrase) -> int:

@@ -13,6 +13,7 @@ from cutline.options.fields import option
 from cutline.search.rules import OPEN_ENDED, banned, listed
 
 SHORTEST, LONGEST = 3, 30
+BLANKS = ("_", "...")  # In a template: one word, and any number.
 _LONGEST_TEXT = 500
 EMOTIONS = {
     **dict.fromkeys(("joy", "love", "awe", "calm"), "positive"),
@@ -119,7 +120,7 @@ class Controls:
     def _check_words(self) -> None:
         wanted = {f"--include {word!r}": word for word in self.include}
         if self.template:
-            fixed = ("0" if slot in ("_", "...") else slot for slot in self.template_slots)
+            fixed = ("0" if slot in BLANKS else slot for slot in self.template_slots)
             wanted[f"--template {self.template!r}"] = " ".join(fixed)
         for flag, text in wanted.items():
             if word := listed("offensive").find(text):
@@ -144,7 +145,7 @@ class Controls:
             least = len(filled) + unfinished
             ranges[f"--template {self.template!r}"] = (least, LONGEST if "..." in slots else least)
         if self.include:
-            fixed = [slot for slot in slots if slot not in ("_", "...")]
+            fixed = [slot for slot in slots if slot not in BLANKS]
             needed = {word.lower() for text in self.include for word in words_of(text)}
             extra = len(needed - {slot.lower() for slot in fixed})
             ranges[f"--include {', '.join(self.include)}"] = (extra + len(fixed), LONGEST)

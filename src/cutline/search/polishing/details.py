@@ -1,79 +1,40 @@
 """True things to add to a caption that must be long: colours, clothes, other things, the light."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from cutline.english.phrases import Sentence, parsed, phrase_words
-from cutline.english.tagging import NOUNS, Word, is_unmistakable
+from cutline.english.tagging import Word, is_unmistakable
 from cutline.english.vocabulary import word_set
-from cutline.english.words import words_of
 from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits, framing, light
+from cutline.search.polishing.assembly import (
+    COMMA,
+    WITH,
+    Detail,
+    Words,
+    assembled,
+    least_doubtful,
+    listed,
+)
 from cutline.search.polishing.company import others, unnamed_things
 from cutline.search.polishing.judges import Hearing
-from cutline.search.rules import fits_template
 
-Words = tuple[Word, ...]
 # The most doubt at which a detail is put to the matcher unasked: the subject's, and any other.
 _TELLING, _INCIDENTAL = 1.0, 0.5
 _ENOUGH_PIXELS = 0.25  # The share of a colour where a thing shows, for it to be that colour.
 _DULL_DOUBT = 0.3  # Anything looks brown or gray in poor light.
 _LOOKS_LIKE = {"gold": "yellow", "silver": "gray"}
-_AND, _COMMA = Word("and", "CCONJ"), Word(",", "PUNCT")
-_AFTER = ("position", "light", "backdrop", "other", "shades")  # In the order that they are said.
-_IN, _WITH = Word("in", "ADP"), Word("with", "ADP")
-
-
-class Detail(NamedTuple):
-    role: str  # Where it goes: "opening", "colour", "clothes", "other", or one of `_AFTER`.
-    words: Words
-    doubt: float  # Minus the logarithm of the chance that it is true, or that it is of use.
-    position: int = 0  # Of the noun that a colour goes before.
-    place: Words = ()  # Where another thing is.
-    closes: bool = False  # Whether it is the ending that a template asks for.
+_IN = Word("in", "ADP")
 
 
 def lengthened(
     sentence: Sentence, low: int, high: int, hearing: Hearing, closing: Sequence[str] = ()
 ) -> Iterator[tuple[Sentence, float]]:
-    """For lengths in the range, the sentence with the least doubtful details that reach them.
-
-    With `closing`, the slots of a template, the last detail fits those.
-    """
-    best: dict[tuple[int, bool], tuple[float, tuple[Detail, ...]]]
-    best = {(sentence.length, False): (0.0, ())}
-    for choices in _details(sentence, hearing, bool(closing)):
-        allowed = [
-            each._replace(closes=bool(closing) and _fits(each, closing))
-            for each in choices
-            if not hearing.rules.bars(Sentence(each.words + each.place).text)
-            and _nouns(each.words).isdisjoint(sentence.content)
-        ]
-        for (_, closed), (doubt, chosen) in list(best.items()):
-            said = {noun for each in chosen if not each.place for noun in _nouns(each.words)}
-            for detail in (
-                each for each in allowed if said.isdisjoint(_nouns(each.words + each.place))
-            ):
-                length = sentence.length + _added_length((*chosen, detail))
-                state = (length, closed or detail.closes)
-                if length <= high and doubt + detail.doubt < best.get(state, (math.inf,))[0]:
-                    best[state] = (doubt + detail.doubt, (*chosen, detail))
-    link = _AND if hearing.rules.bars("with") else _WITH
-    for (length, closed), (doubt, chosen) in best.items():
-        if length >= low and closed == bool(closing):
-            yield _assembled(sentence, chosen, link), doubt
-
-
-def _nouns(words: Words) -> set[str]:
-    return {word.text for word in words if word.tag in NOUNS}
-
-
-def _fits(detail: Detail, closing: Sequence[str]) -> bool:
-    ending = detail.place or (detail.words if detail.role in _AFTER else ())
-    return fits_template(words_of(Sentence(ending).text), closing)
+    """The sentence with details, at each length in the range, and their doubt."""
+    offers = _details(sentence, hearing, bool(closing))
+    return least_doubtful(sentence, offers, low, high, hearing.rules, closing)
 
 
 def telling_details(sentence: Sentence, hearing: Hearing) -> Iterator[tuple[Sentence, float]]:
@@ -86,7 +47,7 @@ def telling_details(sentence: Sentence, hearing: Hearing) -> Iterator[tuple[Sent
             if detail.doubt < most and not sentence.has(
                 *(each.text for each in detail.words if each.tag == "ADJ")
             ):
-                yield _assembled(sentence, [detail]), detail.doubt
+                yield assembled(sentence, [detail]), detail.doubt
 
 
 def with_company(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, float]]:
@@ -104,9 +65,9 @@ def with_company(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, f
             if " " not in each.word and each.names[0].countable
         ]
         inside = bool(named) and named[-1].kind == "place" and stem is alone
-        link = _WITH if inside else Word("near", "ADP")
+        link = WITH if inside else Word("near", "ADP")
         for count in range(1, min(2, len(rest)) + 1):
-            things = _listed([edits.bare(each).words for each in rest[:count]])
+            things = listed([edits.bare(each).words for each in rest[:count]])
             yield (
                 stem.extended(link, *things),
                 0.1 * sum(1 - sight.entry_presence(each) for each in rest[:count]),
@@ -131,47 +92,6 @@ def adjectives_for(head: Word, hearing: Hearing) -> dict[str, float]:
     return offers
 
 
-def _added_length(details: Sequence[Detail]) -> int:
-    places = [detail.place for detail in details if detail.role == "other"]
-    distinct = set(places)
-    joints = min(2, len(distinct)) + sum(places.count(place) > 1 for place in distinct)
-    parts = (*(detail.words for detail in details), *distinct)
-    return joints + sum(
-        word.text.count(" ") + 1 for words in parts for word in words if word != _COMMA
-    )
-
-
-def _assembled(sentence: Sentence, details: Sequence[Detail], link: Word = _WITH) -> Sentence:
-    by_place: dict[Words, list[Words]] = defaultdict(list)
-    for detail in sorted(details, key=lambda each: -each.position):
-        if detail.role == "colour":
-            sentence = sentence.spliced(detail.position, detail.position, detail.words)
-        elif detail.role == "other":
-            by_place[detail.place].append(detail.words)
-    parts = {detail.role: detail.words for detail in details}
-    if "clothes" in parts:
-        sentence = edits.dressed(sentence, parts["clothes"][1:])
-    last = next((each for each in reversed(details) if each.closes), None)
-    places = sorted(by_place, key=lambda place: last is not None and place == last.place)
-    groups = [_listed(by_place[place]) + place for place in places]
-    pause = (_COMMA,) if sentence.length > 5 or "backdrop" in parts else ()
-    ending = sentence.last_phrase
-    if ending and sentence.link(ending) == "with" and parts.keys().isdisjoint(_AFTER[:3]):
-        lead = _listed([(), *groups])  # The list that the sentence has begun goes on.
-    else:
-        lead = (*pause, link, *_listed(groups)) if groups else ()
-    parts["other"] = lead if groups else ()
-    order = sorted(_AFTER, key=lambda role: last is not None and role == last.role)
-    after = (word for role in order for word in parts.get(role, ()))
-    return Sentence((*parts.get("opening", ()), *sentence.words, *after))
-
-
-def _listed(items: Sequence[Words]) -> Words:
-    *first, last = items
-    words = [word for item in first for word in (*item, _COMMA)]
-    return (*words[:-1], _AND, *last) if first else last
-
-
 def _details(sentence: Sentence, hearing: Hearing, must_close: bool) -> Iterator[list[Detail]]:
     """Groups of details, of each of which one at most is used."""
     sight = hearing.sight
@@ -181,9 +101,9 @@ def _details(sentence: Sentence, hearing: Hearing, must_close: bool) -> Iterator
     in_a_room = any(each and "room" in each.classes for each in rooms)
     if not sentence.has(*word_set("light")):
         times = light.time_and_weather(hearing)
-        yield _phrases(
-            "light", {k: v for k, v in times.items() if not (in_a_room and k == "indoors")}
-        )
+        if in_a_room:
+            times.pop("indoors", None)
+        yield _phrases("light", times)
     framed = "of" in hearing.options.template_slots[:4]
     if sentence.subject and sentence.subject.start == 0 and sentence.can_be_framed and not framed:
         frames = light.frames(hearing).items()
@@ -195,7 +115,7 @@ def _details(sentence: Sentence, hearing: Hearing, must_close: bool) -> Iterator
         each.kind == "person" for each in named
     )
     colours = [
-        Detail("shades", (_COMMA, Word(text, "ADV")), doubt)
+        Detail("shades", (COMMA, Word(text, "ADV")), doubt)
         for text, doubt in light.shades(hearing, peopled).items()
     ]
     if not in_a_room and all(each.kind != "place" for each in named):

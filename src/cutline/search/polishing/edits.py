@@ -11,6 +11,7 @@ from cutline.phrasebook.sight import Sight
 
 # In these types any member can stand where another stood, given the language model's consent.
 ALIKE = ("animal", "vehicle", "food", "drink", "plant")
+AROUND = ("in", "on", "at")  # The prepositions that depend on the place.
 _COLOURED = ("vehicle", "furniture", "clothing", "object")
 _FUR = ("black", "white", "gray", "brown", "orange")
 HOLDERS = {"container", "tableware", "cookware", "picture"}
@@ -44,7 +45,7 @@ def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) 
         if sentence.at(phrase.end).text == "of" and not old.classes & entry.classes & HOLDERS:
             return None  # "A plate of rice" does not become "a fork of rice".
         link = sentence.at(phrase.start - 1).text
-        if link in ("in", "on", "at") and sight.book.usage.takes(link, entry.word) < 0.05:
+        if link in AROUND and sight.book.usage.takes(link, entry.word) < 0.05:
             return None
     return sentence.with_noun(phrase, entry.names[0])
 

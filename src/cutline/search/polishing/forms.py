@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cutline.english.phrases import Sentence, phrase_words
 from cutline.english.tagging import DETERMINERS, Word, is_unmistakable, readings
 from cutline.english.vocabulary import UNIVERSAL
-from cutline.options.controls import LONGEST
+from cutline.options.controls import BLANKS, LONGEST
 from cutline.search.polishing.agreement import FIXED, Agreement
 from cutline.search.polishing.chain import END, START, Chain, single_words
 from cutline.search.polishing.judges import Hearing
@@ -18,7 +18,6 @@ Words = tuple[Word, ...]
 _BEAM, _BRANCHES = 10, 10
 _HOPELESS = 22  # How far a path may fall behind the best that has met as much of the form.
 _WORD_REWARD = 1.0  # So that a free length does not always end as soon as it may.
-_BLANKS = ("_", "...")
 _FUNCTION_TAGS = (*DETERMINERS, "ADP", "CCONJ", "AUX", "PRON", "SCONJ", "PART")
 
 
@@ -83,10 +82,10 @@ class Form:
                 yield from self._with(begun, word, agreement)
         slots = [self.slots[at] for at in self._open[path.slot]]
         for text in slots:
-            if text not in _BLANKS:
+            if text not in BLANKS:
                 for word in _readings(Word(text, "NAME" if path.words and is_name(text) else "")):
                     yield from self._with(path, word, agreement)
-        if any(text in _BLANKS for text in slots):
+        if any(text in BLANKS for text in slots):
             for word in self._choices(path, agreement):
                 yield from self._with(path, word, agreement)
 
@@ -125,7 +124,7 @@ class Form:
             reached = at + (text != "...")
             if size + max(self._owed[reached], unwritten) > self.high:
                 continue
-            if text in _BLANKS or text.lower() == word.text.lower():
+            if text in BLANKS or text.lower() == word.text.lower():
                 written = Word(text, FIXED) if text.lower() in ("a", "an") else word
                 yield Path(score, (*path.words, written), reached, path.wanted, path.pending, seams)
 

@@ -11,6 +11,7 @@ from cutline.search.polishing.boxes import area
 from cutline.search.polishing.judges import Hearing
 
 _MIDDLE = REGIONS_A_SIDE // 2
+_CAN_BE_FAR = ("structure", "plant", "place", "vehicle", "furniture", "person")
 _CLEARLY, _ROUGHLY = 0.05, 0.5
 
 
@@ -27,6 +28,8 @@ def places(entry: Entry, sight: Sight) -> dict[str, float]:
         "in the foreground": [row - _MIDDLE for row in rows],
         "in the background": [_MIDDLE + 2 - row for row in rows],
     }
+    if entry.kind not in _CAN_BE_FAR:
+        del offsets["in the background"]
     for place, offset in offsets.items():
         if min(offset) > 0:
             phrases[place] = _CLEARLY if min(offset) > 1 else _ROUGHLY

@@ -13,7 +13,6 @@ from cutline.search.polishing import edits
 Words = tuple[Word, ...]
 _WORTH_KEEPING = 0.5  # The chance that a thing is there.
 _LIKELY_ACTION = 0.85
-_AROUND = ("in", "on", "at")
 _BEFORE_A_VERB = ("AUX", "CCONJ", "SCONJ", "PART", "PUNCT")
 _ENDINGS = ("indoors", "outdoors", "at night")
 _CARRIED = ("object", "food", "drink", "clothing", "animal", "person")
@@ -108,8 +107,10 @@ def _standing_alone(sentence: Sentence, phrase: NounPhrase, end: int, entry: Ent
 
 def _says_where(link: str, thing: Entry, action: str | None, follows: bool, sight: Sight) -> bool:
     """Whether a preposition holds without the verb, as the "at" of "looking at" does not."""
-    if link in _AROUND and thing.kind in ("place", "furniture"):
+    if link in edits.AROUND and thing.kind in ("place", "furniture"):
         return action in word_set("settled") or sight.book.usage.takes(link, thing.word) > 0.15
+    if link == "on" and follows and thing.classes & {"skis", "board", "bicycle", "motorcycle"}:
+        return True
     if not follows or link not in word_set("static") | word_set("spatial"):
         return link in word_set("beside") - {"by"}
     if action is None:
@@ -121,9 +122,9 @@ def _plain_link(stem: Sentence, thing: Entry, action: str, old: str, sight: Sigh
     if "sky" in thing.classes:
         return "under"
     if thing.kind == "place" or thing.word == "water":
-        usual = {link: sight.book.usage.takes(link, thing.word) for link in _AROUND}
+        usual = {link: sight.book.usage.takes(link, thing.word) for link in edits.AROUND}
         link = max(usual, key=usual.__getitem__)
-        within = old in ("across", "through", "down", "up", *_AROUND) or usual[link] > 0.3
+        within = old in ("across", "through", "down", "up", *edits.AROUND) or usual[link] > 0.3
         return link if within and old != "off" else _beside(stem)
     if action == "ride" and not stem.has("on"):
         return "on"

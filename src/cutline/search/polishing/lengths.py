@@ -45,7 +45,8 @@ def at_length(
     missing, own = len(rules.missing(first.text)), set(shorter_forms(first))
     forms = dict.fromkeys(form for each in sentences for form in shorter_forms(each))
     worth = {
-        form: merit(form, hearing.sight, any_length=True) + _OWN_BONUS * (form in own)
+        form: merit(form, hearing.sight, any_length=True)
+        + _OWN_BONUS * (1 if form in own else -_strays(form, hearing) / 2)
         for form in forms
         if low - 12 <= form.length <= high or form in sentences
         if len(rules.missing(form.text)) <= missing
@@ -66,6 +67,14 @@ def at_length(
         if merits and low > 12:
             break
     return {form: value for form, value in merits.items() if not rules.bars(form.text)}
+
+
+def _strays(sentence: Sentence, hearing: Hearing) -> bool:
+    """Whether it is about something other than the caption that was checked against the image."""
+    entry = sentence.subject and hearing.sight.sense(sentence.head(sentence.subject))
+    if not entry or not hearing.subject or entry.kind == hearing.subject.kind == "person":
+        return False
+    return not entry.is_related(hearing.subject)
 
 
 def _parts(sentence: Sentence) -> Iterator[Sentence]:

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from cutline.english.phrases import Sentence
 from cutline.english.tagging import Word
+from cutline.options.controls import BLANKS
 from cutline.phrasebook.lexicon import lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search, ask
@@ -36,7 +37,7 @@ def name_places(text: str, sentence: Sentence, hearing: Hearing) -> Search[list[
     kind = max(_KINDS, key=lambda each: fits[each] + _KINDS[each][2])
     places = _places(Word(text, "NAME"), kind, sentence, hearing.sight)
     # A template that opens with "a" leaves no room there for a name.
-    opening = takewhile(lambda slot: slot not in ("_", "..."), hearing.options.template_slots)
+    opening = takewhile(lambda slot: slot not in BLANKS, hearing.options.template_slots)
     wants_a = [slot.lower() for slot in opening][-1:] in (["a"], ["an"])
     return [(each, bonus - 2 * (wants_a and text in each.words[0].text)) for each, bonus in places]
 

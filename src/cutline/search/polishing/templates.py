@@ -2,26 +2,21 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-from cutline.english.phrases import Sentence, is_countable, parsed, phrase_words
+from cutline.english.inflection import indefinite_article
+from cutline.english.phrases import Sentence, parsed
 from cutline.english.tagging import Word
 from cutline.english.vocabulary import word_classes, word_set
-from cutline.options.controls import LONGEST
-from cutline.phrasebook.lexicon import Entry
-from cutline.phrasebook.sight import Sight
+from cutline.options.controls import BLANKS, LONGEST
 from cutline.search.polishing import edits
+from cutline.search.polishing.closings import closed, with_the
 from cutline.search.polishing.details import adjectives_for
+from cutline.search.polishing.hedging import actions, without_verb
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.lengths import at_length
 
 Words = tuple[Word, ...]
-_BLANKS = ("_", "...")
-_POSITIONS = ("nearby", "background", "foreground", "left", "right")
-_ARTICLES = ("a", "an", "the")
-_AROUND, _SETTINGS = ("in", "on", "at"), ("place", "structure", "furniture")
-_THE = Word("the", "DET")
-_BODIES, _CLOSINGS = 24, 4
+_BODIES = 24
 _SHORT_COST = 0.03
 
 
@@ -29,7 +24,7 @@ def fixed_content(slots: Sequence[str]) -> list[str]:
     """The template's own nouns, adjectives and verbs, which its middle must work in."""
     middle = slots[len(_opening(slots)) : len(slots) - len(_closing(slots))]
     function = {"DET", "ADP", "CCONJ", "AUX", "PRON"}
-    return [word for word in middle if word not in _BLANKS and not word_classes(word) & function]
+    return [word for word in middle if word not in BLANKS and not word_classes(word) & function]
 
 
 def filled(sentences: Sequence[Sentence], hearing: Hearing) -> dict[Sentence, float]:
@@ -38,16 +33,20 @@ def filled(sentences: Sequence[Sentence], hearing: Hearing) -> dict[Sentence, fl
     least = len(slots) - slots.count("...")
     low, high = hearing.options.word_range or (least, LONGEST if "..." in slots else least)
     lead = parsed(f"{' '.join(_opening(slots))} it").words[:-1]
-    sources = [_as_the_opening_needs(each, lead, slots) for each in sentences]
+    # Without its verb, a bus "driving down a street" is one "on the street".
+    plainer = (without_verb(sentences[0], at, hearing.sight) for at in actions(sentences[0]))
+    sources = [
+        _as_the_opening_needs(each, lead, hearing) for each in (*sentences, *filter(None, plainer))
+    ]
     merits: dict[Sentence, float] = {}
     for body, closing, worth in _bodies(sources, low, high, hearing):
         if lead and not _can_follow(lead, body):
             continue
         for varied, change in _variations(body, slots, hearing):
             endings = (
-                _closed(varied, closing, hearing.sight)
+                closed(varied, closing, hearing.sight)
                 if closing
-                else _with_the(varied, hearing.sight)
+                else with_the(varied, hearing.sight)
             )
             for whole, cost in endings:
                 result = Sentence(lead + whole.words)
@@ -80,9 +79,10 @@ def _bodies(
             yield body, (), worth
 
 
-def _as_the_opening_needs(sentence: Sentence, lead: Words, slots: Sequence[str]) -> Sentence:
+def _as_the_opening_needs(sentence: Sentence, lead: Words, hearing: Hearing) -> Sentence:
     """One noun phrase if it is to follow fixed words, and with "a" if the template has that."""
     sentence = sentence.as_a_phrase() if lead else sentence
+    slots = hearing.options.template_slots
     article = "".join(slots[len(_opening(slots)) :][:1]).lower()
     if article not in ("a", "an") or sentence.spelt[0].lower() == article:
         return sentence
@@ -93,6 +93,11 @@ def _as_the_opening_needs(sentence: Sentence, lead: Words, slots: Sequence[str])
         amount = "pair" if sentence.words[0].text == "two" else "group"
         counted = first.body + (sentence.words[first.body].text in word_set("quantity"))
         return sentence.spliced(0, counted, parsed(f"a {amount} of it").words[:-1])
+    if sentence.words[0].text == "a" and first.body == first.head:
+        offers = adjectives_for(sentence.head(first), hearing)
+        for word in sorted(offers, key=offers.__getitem__):
+            if indefinite_article(word) == article and offers[word] < 0.1:
+                return edits.described(sentence, first, word)
     frame = "a photo of it" if article == "a" else "an image of it"
     return Sentence(parsed(frame).words[:-1] + sentence.words)
 
@@ -114,13 +119,14 @@ def _variations(
         yield body, 0
     if subject.body == subject.head and "_" in slots[:3]:
         offers = adjectives_for(body.head(subject), hearing)
-        if best := min(offers, key=offers.__getitem__, default=None):
+        unsaid = (word for word in offers if word not in body.content)
+        if best := min(unsaid, key=offers.__getitem__, default=None):
             yield edits.described(body, subject, best), 0.02 + offers[best]
 
 
 def _opening(slots: Sequence[str]) -> tuple[str, ...]:
     """Fixed words that a whole caption can follow, such as "A photo of" and "There is"."""
-    fixed = next((at for at, slot in enumerate(slots) if slot in _BLANKS), 0)
+    fixed = next((at for at, slot in enumerate(slots) if slot in BLANKS), 0)
     for end in range(fixed, 1, -1):
         classes = word_classes(slots[end - 1])
         presents = "AUX" in classes and slots[0].lower() in ("there", "this", "here", "it")
@@ -142,78 +148,3 @@ def _can_follow(lead: Words, body: Sentence) -> bool:
         return False
     plural = body.is_plural(body.phrases[0])
     return lead[-1].text != ("is" if plural else "are")
-
-
-def _with_the(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, float]]:
-    """The sentence, with "the" for one of its articles, and ending on "the" and one noun."""
-    yield sentence, 0
-    for at, word in enumerate(sentence.words):
-        if word.text in ("a", "an"):
-            yield sentence.spliced(at, at + 1, [_THE]), 0.03
-    last = sentence.last_phrase
-    if last and last.start and (entry := sight.sense(head := sentence.head(last))):
-        short = edits.last_word_of(entry) if head.tag == "NOUN" else None
-        noun = Word(short.word, "NOUN") if short else head
-        yield sentence.spliced(last.start, last.end, [_THE, noun]), 0.04
-
-
-def _closed(
-    body: Sentence, closing: Sequence[str], sight: Sight
-) -> Iterator[tuple[Sentence, float]]:
-    blanks = [at for at, slot in enumerate(closing) if slot in _BLANKS]
-    if blanks and (
-        body.words[-1].tag == "ADV" or body.words[-1].text in {*word_set("light"), *_POSITIONS}
-    ):
-        return
-    things = dict(edits.things(body, sight))
-    placed = any(
-        body.link(phrase) in _AROUND and each.kind in _SETTINGS for phrase, each in things.items()
-    )
-    placed = placed or edits.subject_kind(body, sight) == "place"
-    if blanks and placed and closing[0].lower() in _AROUND:
-        return  # Not "in a field on the hill".
-    named = tuple(things.values())
-    for words, cost in _fillings(tuple(closing), named, sight):
-        text = list(closing)
-        for at, word in zip(blanks, words, strict=True):
-            text[at] = word
-        ending = phrase_words(" ".join(filter(None, text)))
-        nouns = {word.text for word in ending if word.tag in ("NOUN", "NOUNS")}
-        if nouns.isdisjoint(body.content):
-            yield body.extended(*ending), cost + 0.03 + 0.05 * body.has(closing[0])
-
-
-@lru_cache(maxsize=64)
-def _fillings(
-    closing: tuple[str, ...], named: tuple[Entry, ...], sight: Sight
-) -> list[tuple[list[str], float]]:
-    """Words for the closing's blanks, which are taken to be one noun phrase, and their cost."""
-    blanks = [at for at, slot in enumerate(closing) if slot in _BLANKS]
-    if not blanks:
-        return [([], 0)]
-    link, article = closing[0].lower(), closing[blanks[0] - 1].lower()
-    nouns: dict[str, tuple[list[str], float]] = {}
-    if article == "the" and len(blanks) == 1 and link == "on":
-        nouns["ground" if sight.outdoors > 0 else "floor"] = ([], 0.45)
-    for entry in sight.common_things[:30]:
-        if " " in entry.word or entry.kind == "person" or edits.is_vague(entry):
-            continue
-        if any(entry.is_related(each) or sight.resembles(entry, each) for each in named):
-            continue
-        usual = sight.book.usage.takes(link, entry.word)
-        # Anything can be beside anything, but only a setting can be around or under it.
-        holds = link not in _AROUND or entry.kind in _SETTINGS
-        if (
-            holds
-            and usual > (0.25 if link in _AROUND else 0.1)
-            and (article not in ("a", "an") or is_countable(entry.word))
-        ):
-            lead = [] if article in _ARTICLES else ["a" if is_countable(entry.word) else "the"]
-            modifiers = [*lead, edits.colour_of(entry, sight).word][: len(blanks) - 1]
-            if len(modifiers) == len(blanks) - 1 and (modifiers or not lead or lead == ["the"]):
-                nouns[entry.word] = (
-                    modifiers,
-                    0.7 * (1 - sight.entry_presence(entry)) + 0.1 * (1 - usual),
-                )
-    offers = [([*modifiers, noun], cost) for noun, (modifiers, cost) in nouns.items()]
-    return sorted(offers, key=lambda offer: offer[1])[:_CLOSINGS]

@@ -115,7 +115,7 @@ def _stand_ins(sentence: Sentence, at: int, sight: Sight) -> list[str]:
         return closed_classes().get(f"for {word.text}", []) if fits else []
     host = sight.sense(sentence.at(at - 1))
     held = next((each for each in edits.things(sentence, sight) if each[0].start > at), None)
-    if host is None or held is None:
+    if host is None or held is None or sentence.at(at + 1).tag == "POSSESSIVE":
         return []
     if held[1].kind == "clothing" and host.kind == "person":
         return ["wearing"]

@@ -48,7 +48,7 @@ class Chain:
     sentiment: str | None = None
     image_words: tuple[str, ...] = ()  # On offer at every slot.
     support: Callable[[str], float] | None = None  # How well the image bears a word out.
-    doubted: Collection[str] = ()  # Things that are probably absent, and so have no margin.
+    doubted: Collection[str] = ()  # Things that are probably absent.
 
     stage: int = 0
     image: Tensor = field(init=False)  # Its vector in this stage, so perhaps blurred.

@@ -18,6 +18,7 @@ from cutline.search.sampling.chains import Chain, Visit, spaced
 from cutline.search.sampling.proposals import Pool
 
 _LEAST_MOOD = 1e-6
+_MARGIN_LOST = 0.04  # By a thing that is probably absent.
 
 
 class Scores(NamedTuple):
@@ -75,7 +76,8 @@ class Objective:
         if recipe.margin and (present := pool.find(visit.slot.word)) is not None:
             # Being likelier than the word that is there is no reason to replace it.
             preference = preference.clip(max=preference[present])
-            preference[present] += recipe.margin * (visit.slot.word not in visit.chain.doubted)
+            doubt = _MARGIN_LOST * (visit.slot.word in visit.chain.doubted)
+            preference[present] += max(0, recipe.margin - doubt)
         if support:
             preference += recipe.grounding * np.fromiter(map(support, pool.words), np.float32)
         return preference

@@ -88,27 +88,33 @@ class Sampler(MatcherMethod):
         options, recipe = self.options, self.recipe
         groups = [masked_chains(photo, options, recipe, self.rules) for photo in photos]
         if recipe.start == "draft":
-            for photo, group, drafts in zip(
-                photos, groups, drafts_for(options, photos), strict=True
+            for photo, sight, group, drafts in zip(
+                photos, self.sights(photos), groups, drafts_for(options, photos), strict=True
             ):
                 if drafts:
-                    group[:] = (drafted_chain(photo, each, options, recipe) for each in drafts)
+                    group[:] = (drafted_chain(photo, sight, x, options, recipe) for x in drafts)
         for photo, group in zip(photos, groups, strict=True):
-            sentiment, words, support, doubted = options.sentiment, {}, None, set()
+            sentiment = options.sentiment
             if sentiment == "auto":
                 sentiment = self.sights([photo])[0].sentiment()
-            if recipe.grounded or recipe.start == "draft":
-                [sight] = self.sights([photo])
-                words = image_words(sight)
-                if recipe.start == "draft" and recipe.margin:
-                    first, sight = sight, second_opinion(sight, photo, options)
-                    doubted = doubted_words(sight, first, [*words, *group[0].words])
-                    words = {word: each for word, each in words.items() if word not in doubted}
-                support = support_for(sight, words)
             for chain in group:
-                chain.sentiment, chain.support, chain.doubted = sentiment, support, doubted
-                chain.image_words = tuple(words) if recipe.grounded else ()
+                chain.sentiment = sentiment
+            if recipe.grounded or recipe.start == "draft":
+                self._ground(photo, group)
         return groups
+
+    def _ground(self, photo: Photo, chains: Sequence[Chain]) -> None:
+        [sight] = self.sights([photo])
+        words, doubted = image_words(sight), set()
+        if self.recipe.start == "draft" and self.recipe.margin:
+            first, sight = sight, second_opinion(sight, photo, self.options)
+            drafted = (word for chain in chains for word in chain.words)
+            doubted = doubted_words(sight, first, [*words, *drafted])
+            words = {word: each for word, each in words.items() if word not in doubted}
+        support = support_for(sight, words)
+        for chain in chains:
+            chain.support, chain.doubted = support, doubted
+            chain.image_words = tuple(words) if self.recipe.grounded else ()
 
     def _enter(self, groups: list[list[Chain]], number: int, stage: Stage) -> None:
         photos = [group[0].photo for group in groups]

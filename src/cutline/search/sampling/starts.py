@@ -43,7 +43,9 @@ def masked_chains(photo: Photo, options: Options, recipe: Recipe, rules: Rules) 
     ]
 
 
-def drafted_chain(photo: Photo, draft: str, options: Options, recipe: Recipe) -> Chain:
+def drafted_chain(
+    photo: Photo, sight: Sight, draft: str, options: Options, recipe: Recipe
+) -> Chain:
     """The draft obeys the controls, so the words that they name are fixed."""
     named = {word.lower() for text in options.include for word in words_of(text)}
     named.update(word.lower() for word in options.template_slots)
@@ -55,24 +57,28 @@ def drafted_chain(photo: Photo, draft: str, options: Options, recipe: Recipe) ->
         for word in (first, *rest)
     ]
     if recipe.margin:  # A cautious search keeps the grammar too, and swaps like for like.
-        tags = _swappable(parsed(draft), photo.sight)
-        for slot in layout:
-            slot.tag = tags.get(slot.word.lower())
-            slot.fixed |= slot.tag is None
+        tags = _swappable(parsed(draft), sight)
+        for slot, tag in zip(layout, tags, strict=False):
+            slot.tag, slot.fixed = tag, slot.fixed or tag is None
     for slot, tag in zip(layout, options.pos_tags, strict=False):
         slot.tag = tag
     return Chain(photo, layout, tuple(recipe.prompt.lower().split()), (FULL_STOP,))
 
 
-def _swappable(draft: Sentence, sight: Sight | None) -> dict[str, str]:
-    """The words that may change, each with what may take its place, such as "NOUN furniture"."""
-    tags = {word.text.lower(): word.tag for word in draft.words if word.tag in ("ADJ", "VERBING")}
-    for word in tags.keys() & lexicon().qualities.keys():
-        tags[word] += f" {lexicon().qualities[word].kind}"
-    for phrase, entry in things(draft, sight) if sight else ():
-        head = draft.head(phrase)
-        if phrase.head == phrase.body or draft.at(phrase.head - 1).tag not in NOUNS:
-            tags[head.text.lower()] = f"{head.tag} {entry.kind}"
+def _swappable(draft: Sentence, sight: Sight) -> list[str | None]:
+    """For each word that may change, what may take its place, such as "NOUN furniture"."""
+    kinds = {
+        phrase.head: entry.kind
+        for phrase, entry in things(draft, sight)
+        if draft.at(phrase.head - 1).tag not in NOUNS
+    }
+    tags: list[str | None] = []
+    for at, (text, tag) in enumerate(draft.words):
+        kind = kinds.get(at)
+        if tag in ("ADJ", "VERBING"):
+            kind = quality.kind if (quality := lexicon().qualities.get(text)) else ""
+        if tag != "PUNCT":
+            tags += [None] * len(text.split()) if kind is None or " " in text else [f"{tag} {kind}"]
     return tags
 
 
