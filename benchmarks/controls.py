@@ -210,6 +210,7 @@ def speed(photos, args):
         {"length": 6},
         {"length": 24},
         {"template": TEMPLATES[0]},
+        {"template": TEMPLATES[0], "length": 24},
         {"pos": POS[0]},
         {"sentiment": "negative"},
         {"edit": "A man sitting at a red table."},

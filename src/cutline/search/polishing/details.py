@@ -167,11 +167,9 @@ def _colour(entry: Entry, hearing: Hearing) -> tuple[Words, float]:
 
 def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
     subject, sight = sentence.subject, hearing.sight
-    if (
-        not subject
-        or sentence.is_plural(subject)
-        or sentence.at(subject.end).tag in ("CCONJ", "ADP", "PUNCT")
-    ):
+    if not subject or sentence.is_plural(subject):
+        return
+    if sentence.at(subject.end).text in ("and", "of", ",", "wearing"):
         return
     wearer = sight.sense(sentence.head(subject))
     garment = next(

@@ -14,6 +14,7 @@ from cutline.search.polishing.judges import Hearing
 
 # Margins, in cosine. A noun's falls as its word alone gains, but never below the least.
 _NOUN_MARGIN, _LEAST_MARGIN = 0.022, 0.002
+_LEAD_MARGIN, _PLAINLY_THERE = -0.008, 0.9
 _COLOUR_MARGIN, _ACTION_MARGIN = 0.012, 0.012
 _DETAIL_MARGIN, _DOUBT_MARGIN = 0.0, 0.008
 _ROOM_FOR_DETAIL = 11  # Words.
@@ -40,6 +41,14 @@ def proposals(sentence: Sentence, hearing: Hearing) -> Iterator[Proposal]:
         elif promise > 0.005 and (phrase == sentence.subject or sight.score(new) > top - 0.01):
             margin = max(_LEAST_MARGIN, _NOUN_MARGIN / (1 + (new is sight.lead)) - promise / 2)
             yield Proposal(result, margin, promise, doubtful=not new.is_a(old))
+    # The matcher often prefers "a bird" in a sentence though it plainly sees a hawk.
+    if (lead := sight.lead) and sight.entry_presence(lead) > _PLAINLY_THERE:
+        for phrase, old in edits.things(sentence, sight):
+            exact = lead is not old and lead.is_a(old) and old.names[0].countable
+            if not exact or edits.is_fixed(sentence, phrase):
+                continue
+            if named := edits.renamed(sentence, phrase, lead, sight):
+                yield Proposal(named, _LEAD_MARGIN, sight.score(lead) - sight.score(old))
     for result in edits.requalified(sentence, sight):
         yield Proposal(result, _COLOUR_MARGIN, _COLOUR_MARGIN / 2)
     if sentence.length <= _ROOM_FOR_DETAIL:
