@@ -69,7 +69,7 @@ def hold(photos, args):
     plain, failures, rows = captions(photos), 0, []
     for seed in range(args.seed, args.seed + args.count):
         chance = random.Random(seed)
-        name = chance.choice(list(photos))
+        name = list(photos)[seed % len(photos)]
         captioner, options = combination(chance, plain[name])
         [result] = captioner.caption_photos([photos[name]])
         failures += isinstance(result, cutline.ImageError)

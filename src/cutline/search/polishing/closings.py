@@ -11,7 +11,7 @@ from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
 
-_POSITIONS = ("nearby", "background", "foreground", "left", "right")
+_POSITIONS = ("nearby", "picture", "center", "frame", "background", "foreground", "left", "right")
 _ARTICLES = ("a", "an", "the")
 _SETTINGS = ("place", "structure", "furniture")
 _THE = Word("the", "DET")

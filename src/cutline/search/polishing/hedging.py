@@ -15,6 +15,7 @@ _WORTH_KEEPING = 0.5  # The chance that a thing is there.
 _LIKELY_ACTION = 0.85
 _BEFORE_A_VERB = ("AUX", "CCONJ", "SCONJ", "PART", "PUNCT")
 _ENDINGS = ("indoors", "outdoors", "at night")
+_STOOD_ON = {"skis", "board", "bicycle", "motorcycle", "plate", "tray"}
 _CARRIED = ("object", "food", "drink", "clothing", "animal", "person")
 
 
@@ -109,7 +110,7 @@ def _says_where(link: str, thing: Entry, action: str | None, follows: bool, sigh
     """Whether a preposition holds without the verb, as the "at" of "looking at" does not."""
     if link in edits.AROUND and thing.kind in ("place", "furniture"):
         return action in word_set("settled") or sight.book.usage.takes(link, thing.word) > 0.15
-    if link == "on" and follows and thing.classes & {"skis", "board", "bicycle", "motorcycle"}:
+    if link == "on" and follows and thing.classes & _STOOD_ON:
         return True
     if not follows or link not in word_set("static") | word_set("spatial"):
         return link in word_set("beside") - {"by"}

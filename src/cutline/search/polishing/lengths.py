@@ -80,8 +80,10 @@ def _strays(sentence: Sentence, hearing: Hearing) -> bool:
 def _parts(sentence: Sentence) -> Iterator[Sentence]:
     """Each of its noun phrases as a caption."""
     for phrase in sentence.phrases:
-        if sentence.words[phrase.start].tag != "POSSESSIVE" and not sentence.measures(phrase):
-            yield Sentence(sentence.words[phrase.start : phrase.end])
+        part = Sentence(sentence.words[phrase.start : phrase.end])
+        leans = part.words[0].tag == "POSSESSIVE" or part.has("other", "another", "same")
+        if not leans and not sentence.measures(phrase):
+            yield part
 
 
 def _suits(sentence: Sentence, low: int, high: int) -> bool:

@@ -19,7 +19,7 @@ def time_and_weather(hearing: Hearing) -> dict[str, float]:
         "in daylight": 0.5,
         "during the day": 0.25,
         "in the daytime": 0.45,
-        weather: 0.3 + (abs(sunny) < 0.015),
+        weather: 0.3 + (abs(sunny) < 0.025),
     }
     colour, share = next(iter(hearing.looks.palette(top=0.15).items()))
     sky = lexicon().find("sky", "place")

@@ -108,6 +108,8 @@ def _stand_ins(sentence: Sentence, at: int, sight: Sight) -> list[str]:
     if word.tag == "NOUN":
         *first, last = word.text.split()
         return [" ".join((*first, each)) for each in closed_classes().get(f"for {last}", [])]
+    if word.text.endswith(("ed", "ing")) and word.tag == "ADJ":
+        return []
     if word.text == "sitting" and edits.subject_kind(sentence, sight) != "person":
         return []
     if word.text != "with":
