@@ -83,7 +83,7 @@ def _with_others(
         for sentence in (each.sentence for each in drafts if len(found) < wanted):
             if not _differs(sentence, found, most):
                 continue
-            if sentence not in shapes and len(ways) == 1 and len(shapes) < 3 * wanted:
+            if sentence not in shapes and len(ways) == 1 and len(shapes) < 8 * wanted:
                 shapes[sentence] = yield from shaped([sentence], hearing)
             found += islice(
                 (each for each in shapes.get(sentence, ways) if _differs(each, found, most + 0.1)),

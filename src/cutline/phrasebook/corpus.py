@@ -9,6 +9,7 @@ from itertools import pairwise
 from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry, lexicon
 
+_USUAL_SIZE = 28_000
 _PREPOSITIONS = word_set("ADP")
 
 
@@ -21,6 +22,7 @@ class Corpus:
     def __init__(self, texts: Sequence[str]):
         self.texts = texts
         self.profile = lru_cache(maxsize=10_000)(self._profile)
+        self.familiarity = lru_cache(maxsize=10_000)(self._familiarity)
         self._prepositions: dict[str, Counter[str]] = {}
 
     @cached_property
@@ -43,6 +45,10 @@ class Corpus:
             rows = min((self.rows_with.get(word, []) for word in rest), key=len)
             return [row for row in rows if f" {plain(phrase)} " in f" {plain(self.texts[row])} "]
         return rows
+
+    def _familiarity(self, phrase: str) -> float:
+        """The logarithm of how often it is used, as if there were as many sentences as ours."""
+        return math.log1p(len(self.rows_holding(phrase)) * _USUAL_SIZE / len(self.texts))
 
     def takes(self, preposition: str, noun: str) -> float:
         """How often, from 0 to 1, a noun's preposition is this one: "in" a park, "on" a street."""

@@ -112,24 +112,20 @@ class Sight(Naming):
         """The chance that what a word names is in the image."""
         if entry := self.sense(word):
             return self.entry_presence(entry)
-        return _presence(self.support(word.text), _UNKNOWN_EVIDENCE)
+        return sigmoid(_log_odds(self.support(word.text), _UNKNOWN_EVIDENCE))
 
     def entry_presence(self, entry: Entry) -> float:
-        return _presence(self.support(entry), self.evidence.item(entry.row))
+        return sigmoid(self.log_odds(entry))
+
+    def log_odds(self, entry: Entry) -> float:
+        return _log_odds(self.support(entry), self.evidence.item(entry.row))
 
     def incidental_chance(self, entry: Entry) -> float:
-        """The same for a thing that the caption leaves out. If its word stands out in the whole
+        """The chance of a thing that the caption leaves out. If its word stands out in the whole
         image, that is mostly a likeness to the subject, as of a doll to a woman."""
-        log_odds = _log_odds(self.support(entry), self.evidence.item(entry.row))
-        mentions = math.log1p(
-            len(self.book.rows_holding(entry.word)) * 28_000 / len(self.book.texts)
-        )
+        everyday = self.book.usage.familiarity(entry.word)
         salience = max(2.0, self.salience.item(entry.row))
-        return _sigmoid(1.35 * log_odds - 1.4 * salience + 0.27 * mentions + 2.2)
-
-    def action_chance(self, verb: Word) -> float:
-        """The chance that a verb is true. Only the neighbours' agreement tells much."""
-        return min(1, 0.3 + 2.2 * self.support(f"to {verb_base(verb.text)}"))
+        return sigmoid(1.35 * self.log_odds(entry) - 1.4 * salience + 0.27 * everyday + 2.2)
 
     def words(self, count: int) -> list[str]:
         """Words for what the image may show, the likeliest first."""
@@ -195,18 +191,14 @@ class Sight(Naming):
         chances = chances or [0.0]
         log_odds = 4 * agreement + 3 * sum(chances) / len(chances) + min(chances) - 3.9
         # A high cosine says little, since a search can climb it. A low one is a warning.
-        return round(_sigmoid(log_odds + 25 * min(0, cosine - 0.1)), 3)
-
-
-def _presence(support: float, evidence: float) -> float:
-    return _sigmoid(_log_odds(support, evidence))
+        return round(sigmoid(log_odds + 25 * min(0, cosine - 0.1)), 3)
 
 
 def _log_odds(support: float, evidence: float) -> float:
     return 0.7 * math.log(support + 0.01) + evidence
 
 
-def _sigmoid(log_odds: float) -> float:
+def sigmoid(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
 
 

@@ -8,7 +8,7 @@ from cutline.english.phrases import Sentence
 from cutline.english.tagging import Word
 from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry, lexicon
-from cutline.phrasebook.sight import Sight
+from cutline.phrasebook.sight import Sight, sigmoid
 from cutline.search.polishing import edits, framing
 from cutline.search.polishing.boxes import Boxed, area
 from cutline.search.polishing.judges import Hearing
@@ -78,13 +78,9 @@ def _boxed(named: Sequence[Entry], crowded: bool, hearing: Hearing) -> Iterator[
             yield from _bystanders(boxed)
         elif not kin:
             # The detector takes any round thing for a clock, unless the matcher has a say.
-            log_odds = 0.4 * _logit(boxed.chance) + 0.5 * _logit(sight.entry_presence(entry)) + 0.3
-            chance = 1 / (1 + math.exp(-log_odds))
+            sureness = math.log(boxed.chance / (1.0001 - boxed.chance))
+            chance = sigmoid(0.4 * sureness + 0.5 * sight.log_odds(entry) + 0.3)
             yield Other(entry, _counted(entry, boxed), chance, framing.box_places(boxed.boxes))
-
-
-def _logit(chance: float) -> float:
-    return math.log((chance + 1e-4) / (1 - chance + 1e-4))
 
 
 def _is_boxed_as(named: Entry, entry: Entry, boxed: Boxed, sight: Sight) -> bool:

@@ -10,27 +10,22 @@ from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
 from cutline.search.polishing.additions import additions
-from cutline.search.polishing.hedging import action_risk, hedged
+from cutline.search.polishing.claims import claims
+from cutline.search.polishing.hedging import hedged, uncounted
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.wording import rewordings, within_the_rules
 
 COSINE_WEIGHT = 3.5
-_RISK, _GAIN = 0.25, 0.08  # For naming a thing that is absent, and one that is there.
-_MODIFIER_RISK = 0.03
-_ACTION_RISK = 0.17
+_RISK, _GAIN = 0.2, 0.06  # For each nat of doubt, and for each thing that is there.
+# A solid thing that is not there misleads a reader more than any other wrong word.
+_SOLID = ("object", "furniture", "food", "vehicle", "animal")
+_INVENTING, _LIKELY = 0.4, 0.7
 _EDIT_COST, _HEDGE_EDITS = 0.01, 2
 _ADDED_COST, _SHORT_COST, _RIVAL_COST = 0.06, 0.025, 0.17
 _USUAL_LENGTH = 10
 _DRAFTS, _EXPANDED, _ROUNDS = 16, 4, 2
-# Settings and parts are seldom wrong in a way that matters, and the matcher barely sees them.
-_WEIGHTS = {
-    "place": 0.4,
-    "part": 0.3,
-    "structure": 0.6,
-    "person": 0.4,
-    "plant": 0.5,
-    "picture": 0.3,
-}
+# What naming a thing of each type is worth, against an object.
+_WORTH = {"place": 0.6, "part": 0.3, "structure": 0.7, "plant": 0.7, "picture": 0.3}
 
 
 class Draft(NamedTuple):
@@ -40,17 +35,15 @@ class Draft(NamedTuple):
 
 
 def truth(sentence: Sentence, sight: Sight) -> float:
-    """Credit for the things named that are there, less the risk that they are not."""
+    """Credit for the things named that are there, less the risk that any word is wrong."""
     value = 0.0
-    for phrase in sentence.phrases:
-        if sentence.measures(phrase):
-            continue
-        *modifiers, head = sentence.words[phrase.body : phrase.end]
-        entry, chance = sight.sense(head), sight.presence(head)
-        weight = _WEIGHTS.get(entry.kind, 1.0) if entry else 0.3
-        value += weight * (_GAIN * chance - _RISK * (1 - chance))
-        value -= _MODIFIER_RISK * sum(1 - sight.presence(word) for word in modifiers)
-    return value - _ACTION_RISK * action_risk(sentence, sight)
+    for chance, thing in claims(sentence, sight):
+        value += _RISK * math.log(chance)
+        if thing:
+            value += _GAIN * chance * _WORTH.get(thing.kind, 1)
+        if thing and thing.kind in _SOLID:
+            value -= _INVENTING * max(0, _LIKELY - sight.entry_presence(thing))
+    return value
 
 
 def merit(sentence: Sentence, sight: Sight, any_length: bool = False) -> float:
@@ -110,7 +103,7 @@ def _nearest_first(sight: Sight) -> Iterator[tuple[Sentence, float]]:
 
 def _variants(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, int]]:
     """Each with the number of edits that it counts as."""
-    yield from ((cut, 1) for cut in edits.cuts(sentence) if cut.length > 4)
+    yield from ((cut, 1) for cut in (*edits.cuts(sentence), *uncounted(sentence)) if cut.length > 4)
     yield from ((each, 1) for each in additions(sentence, sight))
     for plainer in hedged(sentence, sight):
         fuller = additions(plainer, sight) if plainer.length < 7 else ()

@@ -9,6 +9,7 @@ from cutline.english.vocabulary import verb_base, word_set
 from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
+from cutline.search.polishing.claims import action_chance
 
 Words = tuple[Word, ...]
 _WORTH_KEEPING = 0.5  # The chance that a thing is there.
@@ -24,24 +25,20 @@ def actions(sentence: Sentence) -> list[int]:
     return [at for at, word in enumerate(sentence.words) if word.tag in VERBS]
 
 
-def action_risk(sentence: Sentence, sight: Sight) -> float:
-    """How many of its verbs are likely to be wrong. A wrong posture counts for less."""
-    lives = edits.subject_kind(sentence, sight) in ("person", "animal")
-    risk = 0.0
-    for verb in (sentence.words[at] for at in actions(sentence)):
-        base = verb_base(verb.text)
-        slight = base in word_set("settled")
-        weight = 0 if base in word_set("empty") else (0.15 + 0.2 * lives) if slight else 1
-        risk += weight * (1 - sight.action_chance(verb))
-    return risk
-
-
 def hedged(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
     """The sentence without each of its doubtful verbs in turn."""
     for at in actions(sentence):
-        doubtful = sight.action_chance(sentence.words[at]) < _LIKELY_ACTION
+        doubtful = action_chance(sentence, at, sight) < _LIKELY_ACTION
         if doubtful and (plainer := without_verb(sentence, at, sight)):
             yield plainer
+
+
+def uncounted(sentence: Sentence) -> Iterator[Sentence]:
+    """The matcher cannot count: "Two zebras" become "Zebras"."""
+    for phrase in sentence.phrases:
+        counted = sentence.words[phrase.start].tag == "NUM" and sentence.is_plural(phrase)
+        if counted and sentence.link(phrase) != "between":
+            yield sentence.spliced(phrase.start, phrase.start + 1)
 
 
 def without_verb(sentence: Sentence, verb: int, sight: Sight) -> Sentence | None:

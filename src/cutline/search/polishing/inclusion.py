@@ -165,7 +165,9 @@ def _verb_places(words: tuple[Word, ...], sentence: Sentence) -> Iterator[Placed
         return
     at = next((at for at, word in enumerate(sentence.words) if word.tag in VERBS), None)
     if at is None:
-        yield sentence.spliced(subject.end, subject.end, words), 0
+        partners = (each for each in sentence.phrases if each.start == subject.end + 1)
+        last = next(partners, subject) if sentence.at(subject.end).text == "and" else subject
+        yield sentence.spliced(end := sentence.group_end(last), end, words), 0
         return
     if sentence.at(at - 1).tag != "AUX" or words[0].tag == "VERBING":
         settings = (n for n in range(at, size) if sentence.words[n].text in word_set("static"))

@@ -146,6 +146,7 @@ def _other_heads(sentence: Sentence, phrase: NounPhrase, sight: Sight) -> Iterat
         # "Fruit and an apple" names the apple twice, and "in a place" says nothing.
         twice = others.has(name.word) or any(name.word in each.classes for each in named)
         empty = cost >= _VAGUE and phrase != sentence.subject and entry.kind not in _EVER_NAMED
+        empty = empty or (cost >= _VAGUE and sentence.at(phrase.head - 1).tag == "NOUN")
         if not (twice or empty) and (result := sentence.with_noun(phrase, name)):
             yield result, cost
 
