@@ -69,3 +69,8 @@ def test_a_long_template_is_a_caption_with_details(seen, template, length):
 def test_the_mood_of_a_painting_is_its_own(seen):
     text = caption(seen[1], edit="A painting of a cup of coffee.", emotion="awe").text
     assert re.fullmatch(r"An? [\w-]+ painting of a cup of coffee\.", text)
+
+
+def test_a_required_verb_that_needs_an_object_gets_one(seen):
+    text = caption(seen[3], edit="A woman standing next to a helmet.", include="holding").text
+    assert re.search(r"holding (an?|the|her) \w+", text)

@@ -21,12 +21,13 @@ _CLOSINGS = 4
 def with_the(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, float]]:
     """The sentence, with "the" for one of its articles, and ending on "the" and one noun."""
     yield sentence, 0
+    worn = {each.start for each, entry in edits.things(sentence, sight) if entry.kind == "clothing"}
     for at, word in enumerate(sentence.words):
-        if word.text in ("a", "an"):
+        if word.text in ("a", "an") and at not in worn:
             yield sentence.spliced(at, at + 1, [_THE]), 0.03
     last = sentence.last_phrase
     if last and last.start and (entry := sight.sense(head := sentence.head(last))):
-        if entry.kind == "part" or sentence.words[last.start].tag == "POSSESSIVE":
+        if entry.kind in ("part", "clothing") or sentence.words[last.start].tag == "POSSESSIVE":
             return
         short = edits.last_word_of(entry) if head.tag == "NOUN" else None
         noun = Word(short.word, "NOUN") if short else head

@@ -24,6 +24,7 @@ from cutline.search.polishing.judges import Hearing
 # The most doubt at which a detail is put to the matcher unasked: the subject's, and any other.
 _TELLING, _INCIDENTAL = 1.0, 0.5
 _ENOUGH_PIXELS = 0.25  # The share of a colour where a thing shows, for it to be that colour.
+_FALSEHOOD = 6  # How many times worse it is to name an absent thing than to say an idle phrase.
 _DULL_DOUBT = 0.3  # Anything looks brown or gray in poor light.
 _LOOKS_LIKE = {"gold": "yellow", "silver": "gray"}
 _IN = Word("in", "ADP")
@@ -33,6 +34,7 @@ def lengthened(
     sentence: Sentence, low: int, high: int, hearing: Hearing, closing: Sequence[str] = ()
 ) -> Iterator[tuple[Sentence, float]]:
     """The sentence with details, at each length in the range, and their doubt."""
+    sentence = sentence.as_a_phrase()  # Details are phrases, which cannot be joined to a clause.
     offers = _details(sentence, hearing, bool(closing))
     return least_doubtful(sentence, offers, low, high, hearing.rules, closing)
 
@@ -148,7 +150,7 @@ def _wordings(
 ) -> Iterator[tuple[Words, float]]:
     """A thing without its colour and with it."""
     *article, noun = words
-    doubt = 0.1 - 3 * math.log(chance + 1e-3)
+    doubt = 0.1 - _FALSEHOOD * math.log(chance + 1e-3)
     yield (*article, noun), doubt
     if noun.tag == "NOUN" and edits.takes_a_colour(entry) and not hearing.looks.is_colourless:
         colour, risk = _colour(entry, hearing)
@@ -176,10 +178,9 @@ def _clothes(sentence: Sentence, hearing: Hearing) -> Iterator[Detail]:
         (each for each in sight.common_things if each.classes & word_set("garment")), None
     )
     if garment and wearer and wearer.kind == "person" and "gathering" not in wearer.classes:
-        for words, doubt in _wordings(
-            garment, edits.bare(garment).words, sight.entry_presence(garment), hearing
-        ):
-            # That a person wears something is certain, and "in a shirt" says little.
+        # That a person wears something is certain, and "in a shirt" says little.
+        chance = math.sqrt(sight.entry_presence(garment))
+        for words, doubt in _wordings(garment, edits.bare(garment).words, chance, hearing):
             yield Detail(
                 "clothes", (_IN, *words), doubt / 2 + 0.5 * all(each.tag != "ADJ" for each in words)
             )

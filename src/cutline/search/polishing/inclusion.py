@@ -15,7 +15,7 @@ from cutline.search.polishing.drafting import merit
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.names import Placed, is_name, name_places
 from cutline.search.polishing.wording import within_the_rules
-from cutline.search.rules import holds
+from cutline.search.rules import OPEN_ENDED, holds
 
 _AND = Word("and", "CCONJ")
 _OCCASIONS = {name: link for link in ("at", "in") for name in word_set(f"occasion {link}")}
@@ -164,6 +164,11 @@ def _verb_places(words: tuple[Word, ...], sentence: Sentence) -> Iterator[Placed
     if subject is None or (words[0].tag == "VERBS" and sentence.is_plural(subject)):
         return
     at = next((at for at, word in enumerate(sentence.words) if word.tag in VERBS), None)
+    if words[-1].text in OPEN_ENDED:  # "Holding" takes the place of "with", or of "standing by".
+        objects = (each for each in sentence.phrases if each.start > subject.end)
+        if thing := next(objects, None):
+            yield sentence.spliced(subject.end, thing.start, words), 0
+        return
     if at is None:
         partners = (each for each in sentence.phrases if each.start == subject.end + 1)
         last = next(partners, subject) if sentence.at(subject.end).text == "and" else subject
