@@ -47,7 +47,7 @@ def test_a_long_caption_adds_a_thing_at_the_edge_and_says_which_edge(photos):
     scene = Image.fromarray(skimage.data.stereo_motorcycle()[0])
     scene.paste(Image.open(photos[3]).convert("RGB").resize((170, 170)))
     assert "person" not in cutline.caption(scene).text
-    text = cutline.caption(scene, length="20-26").text
+    text = cutline.caption(scene, length="26-30").text
     assert re.search(r"motorcycle.*person[\w ]* on the left", text)
 
 

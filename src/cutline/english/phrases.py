@@ -105,7 +105,7 @@ class Sentence:
         return self.is_a_phrase and not self.has("photo", "image", "view")
 
     def as_a_phrase(self) -> "Sentence":
-        """ "A desk stands by a window" becomes "A desk standing by a window"."""
+        """With "standing" for "stands" or "is standing", where that makes it one phrase."""
         finite = [at for at, word in enumerate(self.words) if word.tag in ("VERB", "VERBS", "AUX")]
         if len(finite) != 1 or self.at(finite[0] - 1).tag not in NOUNS:
             return self

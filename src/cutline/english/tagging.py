@@ -51,6 +51,9 @@ class Word(NamedTuple):
     tag: str
 
 
+Words = tuple[Word, ...]
+
+
 def tagged(text: str) -> tuple[Word, ...]:
     tokens = _tokens(text.strip().removesuffix("."))
     # A state is (tag, a verb has been seen, the noun phrase began with "a").

@@ -65,7 +65,7 @@ def word_classes(word: str) -> set[str]:
 
 
 def verb_base(word: str) -> str:
-    """ "Ride", for "riding", "rides" or "rode"."""
+    """The plain form: "ride", for "riding", "rides" or "rode"."""
     return _verb_bases().get(word, word)
 
 

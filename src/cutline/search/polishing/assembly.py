@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence
-from cutline.english.tagging import NOUNS, Word
+from cutline.english.tagging import NOUNS, Word, Words
 from cutline.english.words import words_of
 from cutline.search.polishing import edits
 from cutline.search.rules import Rules, fits_template
 
-Words = tuple[Word, ...]
 _AFTER = ("position", "light", "backdrop", "other", "shades")  # In the order that they are said.
 _AND, COMMA, WITH = Word("and", "CCONJ"), Word(",", "PUNCT"), Word("with", "ADP")
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from cutline.english.phrases import Sentence, parsed, phrase_words
-from cutline.english.tagging import Word, is_unmistakable
+from cutline.english.tagging import Word, Words, is_unmistakable
 from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
@@ -13,7 +13,6 @@ from cutline.search.polishing.assembly import (
     COMMA,
     WITH,
     Detail,
-    Words,
     assembled,
     least_doubtful,
     listed,

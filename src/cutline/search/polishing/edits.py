@@ -198,7 +198,7 @@ def dressed(sentence: Sentence, garment: tuple[Word, ...]) -> Sentence:
 
 
 def last_word_of(entry: Entry) -> Name | None:
-    """ "Court" for a tennis court, but nothing for a hot dog."""
+    """A tennis court is a court, but a hot dog is no dog."""
     *first, last = entry.word.split()
     senses = lexicon().senses.get(last, ()) if first else ()
     alike = (name for each, name in senses if each.kind == entry.kind and name.word == last)

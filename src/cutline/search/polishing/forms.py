@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence, phrase_words
-from cutline.english.tagging import DETERMINERS, Word, is_unmistakable, readings
+from cutline.english.tagging import DETERMINERS, Word, Words, is_unmistakable, readings
 from cutline.english.vocabulary import UNIVERSAL
 from cutline.options.controls import BLANKS, LONGEST
 from cutline.search.polishing.agreement import FIXED, Agreement
@@ -14,7 +14,6 @@ from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.names import is_name
 from cutline.search.rules import OPEN_ENDED
 
-Words = tuple[Word, ...]
 _BEAM, _BRANCHES = 10, 10
 _HOPELESS = 22  # How far a path may fall behind the best that has met as much of the form.
 _WORD_REWARD = 1.0  # So that a free length does not always end as soon as it may.

@@ -4,14 +4,13 @@ doubtful action can give way to the things that it names, joined by plain prepos
 from collections.abc import Iterator
 
 from cutline.english.phrases import A, NounPhrase, Sentence, is_countable, phrase_words
-from cutline.english.tagging import VERBS, Word
+from cutline.english.tagging import VERBS, Word, Words
 from cutline.english.vocabulary import verb_base, word_set
 from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
 from cutline.search.polishing.claims import action_chance
 
-Words = tuple[Word, ...]
 _WORTH_KEEPING = 0.5  # The chance that a thing is there.
 _LIKELY_ACTION = 0.85
 _BEFORE_A_VERB = ("AUX", "CCONJ", "SCONJ", "PART", "PUNCT")
@@ -57,9 +56,9 @@ def without_verb(sentence: Sentence, verb: int, sight: Sight) -> Sentence | None
         link, end = sentence.link(group), sentence.group_end(group)
         follows = group.start - 2 == kept
         if _says_where(link, entry, None if rank and follows else action, follows, sight):
-            result = joined(result, link, sentence.words[group.start : end])
+            result = _joined(result, link, sentence.words[group.start : end])
         elif new := _plain_link(result, entry, action, link, sight):
-            result = joined(result, new, _standing_alone(sentence, phrase, end, entry))
+            result = _joined(result, new, _standing_alone(sentence, phrase, end, entry))
         else:
             continue
         kept = end - 1
@@ -95,7 +94,7 @@ def _things_after(
 
 
 def _standing_alone(sentence: Sentence, phrase: NounPhrase, end: int, entry: Entry) -> Words:
-    """ "His bat" and "the ball" leaned on the verb."""
+    """Without the verb, "his bat" and "the ball" lean on nothing."""
     words, head = sentence.words[phrase.start : end], sentence.head(phrase)
     definite = words[0].text == "the" and entry.kind in _CARRIED and end == phrase.end
     if words[0].tag != "POSSESSIVE" and not definite:
@@ -140,7 +139,7 @@ def _beside(stem: Sentence) -> str | None:
     return None if stem.has(*word_set("beside")) else "near"
 
 
-def joined(stem: Sentence, link: str, words: Words) -> Sentence:
+def _joined(stem: Sentence, link: str, words: Words) -> Sentence:
     """With one more phrase. A second "with" becomes "and"."""
     last = stem.last_phrase
     if link == "with" and last and stem.has("with"):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cutline.english.inflection import indefinite_article
 from cutline.english.phrases import Sentence, parsed
-from cutline.english.tagging import Word
+from cutline.english.tagging import Word, Words
 from cutline.english.vocabulary import word_classes, word_set
 from cutline.options.controls import BLANKS, LONGEST
 from cutline.search.polishing import edits
@@ -15,7 +15,6 @@ from cutline.search.polishing.hedging import actions, without_verb
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.lengths import at_length
 
-Words = tuple[Word, ...]
 _BODIES = 24
 _SHORT_COST = 0.03
 
