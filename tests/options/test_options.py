@@ -16,6 +16,7 @@ from cutline.options import Options
         ({"neutral": True, "include": "woman"}, ["--neutral", "--include"]),
         ({"length": 4, "template": "A _ dog on the _"}, ["--length", "--template"]),
         ({"length": 3, "template": "A photo of ..."}, ["--length", "--template"]),
+        ({"length": 4, "template": "A photo of ...", "include": "with"}, ["--length", "--include"]),
         ({"length": "8-9", "pos": "DET NOUN VERB"}, ["--length", "--pos"]),
         ({"length": 3, "include": ["red ball", "green grass"]}, ["--length", "--include"]),
         ({"template": "A _ dog", "include": ["red", "ball"]}, ["--template", "--include"]),

@@ -147,7 +147,12 @@ class Controls:
         if self.include:
             fixed = [slot for slot in slots if slot not in BLANKS]
             needed = {word.lower() for text in self.include for word in words_of(text)}
-            extra = len(needed - {slot.lower() for slot in fixed})
+            needed -= {slot.lower() for slot in fixed}
+            # Neither "with" nor "of" can come last, so another word must.
+            ends_freely = not slots or slots[-1] in BLANKS
+            extra = len(needed) + bool(
+                self.length and ends_freely and needed and needed <= OPEN_ENDED
+            )
             ranges[f"--include {', '.join(self.include)}"] = (extra + len(fixed), LONGEST)
         for flag, (low, _) in ranges.items():
             if low > LONGEST:
