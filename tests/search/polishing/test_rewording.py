@@ -74,3 +74,8 @@ def test_the_mood_of_a_painting_is_its_own(seen):
 def test_a_required_verb_that_needs_an_object_gets_one(seen):
     text = caption(seen[3], edit="A woman standing next to a helmet.", include="holding").text
     assert re.search(r"holding (an?|the|her) \w+", text)
+
+
+@pytest.mark.parametrize("which", range(4))
+def test_a_required_next_is_next_to_something(seen, which):
+    assert re.search(r"\bnext to \w", caption(seen[which], include="next").text)

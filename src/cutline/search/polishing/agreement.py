@@ -35,6 +35,7 @@ class Agreement:
         ) and self.last.text not in ("black", "other")
         self.links = {word.text.lower() for word in words if word.tag == "ADP"}
         self.verbs = sum(word.tag in VERBS for word in words)
+        self.several = any(word.tag in ("NOUNS", "CCONJ") for word in words)
         self.closing = 0.0  # If the noun phrase ends here.
         if self.last.tag in NOUNS and self.last.text not in ("front", "top"):
             head = self.last.text.rstrip(",")
@@ -51,6 +52,8 @@ class Agreement:
         last = self.last
         if last.tag == FIXED and last.text.lower() != indefinite_article(word.text):
             return 2 * _WRONG
+        if word.text in ("each", "together") and not self.several:
+            return _WRONG
         if word.tag == "END" and last.tag == "ADJ":
             return 2 * _WRONG
         if self.unfinished and word.tag not in (*NOUNS, "NAME", "ADJ", "NUM"):

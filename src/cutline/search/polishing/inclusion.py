@@ -69,6 +69,9 @@ def _word_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed
         if words[0].tag not in ("ADP", "ADV", "SCONJ") and words[-1].tag in NOUNS:
             yield from _noun_places(text, sentence, sight)
         return
+    if text == "next":  # In a caption it is always "next to".
+        yield from _next_to(sentence, sight)
+        return
     tags = dictionary().get(text.lower(), {"NOUN"})
     is_noun = not tags.isdisjoint(NOUNS)
     if is_noun:
@@ -90,6 +93,16 @@ def _word_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed
         for at, word in enumerate(sentence.words, 1):
             if word.tag in VERBS and sentence.at(at).tag == "ADP" and "ADP" not in tags:
                 yield sentence.spliced(at, at, [Word(text, "ADV")]), 0
+
+
+def _next_to(sentence: Sentence, sight: Sight) -> Iterator[Placed]:
+    link = Word("next to", "ADP")
+    for at, word in enumerate(sentence.words):
+        if word.text in word_set("beside"):
+            yield sentence.spliced(at, at + 1, [link]), 0
+    named = [entry for _, entry in edits.things(sentence, sight)]
+    for entry in unnamed_things(named, sight)[:2]:
+        yield sentence.extended(link, *edits.bare(entry).words), -0.05
 
 
 def _aptness(adjective: str, sentence: Sentence, phrase: NounPhrase, sight: Sight) -> float:
