@@ -29,7 +29,7 @@ def cluster():
             yield ray
 
 
-def mortal(log):
+def mortal(log, always=False):
     """Made here so that Ray sends the class itself: its workers cannot import this module."""
 
     class Mortal(StandIn):
@@ -40,7 +40,7 @@ def mortal(log):
                 print(os.getpid(), file=file)
 
         def caption(self, image):
-            if image.endswith("021.png") and not self.log.with_suffix(".died").exists():
+            if image.endswith("021.png") and (always or not self.log.with_suffix(".died").exists()):
                 self.log.with_suffix(".died").touch()
                 os.kill(os.getpid(), signal.SIGKILL)
             return super().caption(image)
@@ -65,6 +65,12 @@ def test_two_workers_with_one_killed_give_what_one_process_gives(cluster, tmp_pa
     assert len(loads) >= 2
     assert set(loads.values()) == {1}
     assert counts(job("ray", captioner=no_model, ray="local")) == (0, 70, 1)
+
+
+def test_a_file_that_always_kills_its_worker_ends_the_job(cluster, tmp_path):
+    library(tmp_path / "photos", 24)
+    with pytest.raises(CutlineError, match="Ray gave up"):
+        run(tmp_path / "photos", captioner=mortal(tmp_path / "loads", True), ray="local", workers=1)
 
 
 def test_another_process_joins_by_address_with_relative_paths(cluster, tmp_path):

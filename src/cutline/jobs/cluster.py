@@ -16,11 +16,13 @@ from cutline.jobs.settings import JobSettings
 from cutline.jobs.sources import Source
 from cutline.jobs.work import CaptionerMaker, caption_sources
 from cutline.options import Options
+from cutline.options.general import FILE_OPTIONS
 
 _CORES_PER_WORKER = 4
 _BYTES_PER_WORKER = 3 * 2**30
 _IMAGES_PER_TASK, _IMAGES_PER_GPU_TASK = 32, 512
 _SECONDS_TO_CONNECT = 10
+_RETRIES = 3  # Ray itself would run a task that kills its worker again for ever.
 _NO_REPORTS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
 _LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}  # Whatever its name says, Linux too.
 
@@ -66,6 +68,7 @@ def caption_on_ray(
             compute=ray.data.ActorPoolStrategy(size=min(workers, len(tasks))),
             num_cpus=cores,
             num_gpus=gpus,
+            max_task_retries=_RETRIES,
         )
         try:
             for batch in answers.iter_batches(batch_size=None, prefetch_batches=0):
@@ -112,7 +115,7 @@ def _absolute(sources: Sequence[Source]) -> list[Source]:
 
 def _for_workers(options: Options) -> Options:
     """Workers start in another folder, and each sees its own GPU as the first."""
-    given = {name: getattr(options, name) for name in ("memory", "model", "matcher", "lm")}
+    given = {name: getattr(options, name) for name in (*FILE_OPTIONS, "classifier")}
     changes: dict[str, Any] = {
         name: os.path.abspath(x) for name, x in given.items() if x and os.path.exists(x)
     }

@@ -7,6 +7,7 @@ from typing import Any
 
 from cutline.options import Options
 from cutline.options.fields import changed_fields
+from cutline.options.general import FILE_OPTIONS
 
 _WITHOUT_EFFECT = ("device", "traced")
 _LONGEST_VALUE = 60
@@ -26,7 +27,7 @@ def recipe_of(options: Options) -> str:
 def _value(name: str, value: Any) -> str:
     if isinstance(value, bool):
         return "" if value else " off"
-    if name in ("memory", "model", "matcher", "lm", "detector") and Path(value).exists():
+    if name in FILE_OPTIONS and Path(value).exists():
         return f" #{_contents_digest(Path(value))}"
     text = ",".join(sorted(map(str, value))) if isinstance(value, tuple) else str(value)
     if len(text) > _LONGEST_VALUE:

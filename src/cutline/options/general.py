@@ -8,6 +8,7 @@ DEFAULT_MATCHER = "google/siglip-base-patch16-224"
 DEFAULT_MASKED_LM = "google-bert/bert-base-uncased"
 DEFAULT_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+FILE_OPTIONS = ("memory", "model", "matcher", "lm", "detector")  # Each may name a file or folder.
 METHODS = ("polish", "gibbs", "progressive", "hmc", "mh", "zerocap")
 
 
