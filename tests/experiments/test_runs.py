@@ -75,3 +75,10 @@ def test_only_a_missing_language_model_lets_a_row_be_skipped(tmp_path, files, gi
         with pytest.raises(Exception, match="cannot load") as caught:
             runs.captions("", gibbs(matcher=tiny["muppet"]), files)
     assert not isinstance(caught.value, MissingModel)
+
+
+def test_rows_are_timed_in_turns_on_each_image(tmp_path, files, gibbs, captioned):
+    with open_runs(tmp_path, print) as runs:
+        runs.time_in_turns({"few": gibbs(candidates=50), "many": gibbs()}, files)
+        assert list(runs.captions("", gibbs(), files, timed=True)) == list(files)
+    assert captioned == [[name] for name in files for _ in range(2)]

@@ -41,6 +41,19 @@ class MissingModel(CutlineError):
 class Runs:
     def __init__(self, store: Store, log: Log):
         self._store, self._log = store, log
+        self._warm: dict[Options, Captioner] = {}
+
+    def time_in_turns(self, rows: Mapping[str, Options], files: Mapping[str, Path]) -> None:
+        """Each image under every row before the next image. Timed a row at a time, a machine
+        that slows down midway would pass for a difference between the rows."""
+        rows = dict(rows)
+        for name, file in files.items():
+            for label, options in list(rows.items()):
+                try:
+                    self.captions(label, options, {name: file}, timed=True)
+                except MissingModel:
+                    del rows[label]
+        self._warm.clear()
 
     def captions(
         self, label: str, options: Options, files: Mapping[str, Path], timed: bool = False
@@ -52,7 +65,9 @@ class Runs:
         keys = {path: f"{run} {content}{alone * timed}" for path, content in contents.items()}
         paths = {key: path for path, key in keys.items()}
         if not all(map(self._store.get, paths)):
-            captioner = _loaded(options, timed)
+            captioner = self._warm.get(options) or _loaded(options, timed)
+            if timed:
+                self._warm[options] = captioner
             size = 1 if timed else captioner.method.batch_size
             for batch in self._store.missing(list(paths), label, "image", size):
                 made = self._caption(captioner, [paths[key] for key in batch])

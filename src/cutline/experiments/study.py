@@ -53,8 +53,10 @@ class Study:
     ) -> dict[str, dict[str, Made]]:
         """The captions of the rows that can run, for the images that they all managed."""
         made, missing = {}, []
-        for row, own in rows.items():
-            options = self.settings.options(**own)
+        settings = {row: self.settings.options(**own) for row, own in rows.items()}
+        if timed:
+            self.runs.time_in_turns(settings, images.files)
+        for row, options in settings.items():
             try:
                 made[row] = self.runs.captions(row, options, images.files, timed)
                 self._describe(options)

@@ -1,5 +1,6 @@
 """Meeting a pattern of parts of speech with a sentence that nearly has it already."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from cutline.english.phrases import NounPhrase, Sentence
@@ -32,8 +33,12 @@ def patterned(sentences: Sequence[Sentence], hearing: Hearing) -> dict[Sentence,
         for sentence in sentences[:2]
         for each, cost in with_company(sentence, sight)
     }
+    # Cuts only take words away, and no later step adds one of these.
+    needed = Counter(tag for tag in hearing.options.pos_tags if tag in ("VERB", "ADP", "CCONJ"))
     merits: dict[Sentence, float] = {}
     for source, distance in (sources | dict.fromkeys(sentences, 0.05)).items():
+        if needed - Counter(UNIVERSAL.get(word.tag, word.tag) for word in source.words):
+            continue
         for form in shorter_forms(source):
             # "In front of a plain background" says nothing once it is "near a background".
             if form.has("background") or not (found := _aligned(form, hearing)):
