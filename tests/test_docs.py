@@ -70,7 +70,8 @@ def workspace(tmp_path, photos, downloads, monkeypatch):
 def brief(words, tiny):
     """Flags that make a slow example quick: small random models, and little work."""
     if words[0] == "reproduce":
-        return [f"--{name}={value}" for name, value in tiny.items() if name != "n"]
+        unset = ("n", "screen") if "--exact" in words else ("n",)
+        return [f"--{name}={value}" for name, value in tiny.items() if name not in unset]
     if "--method" in words:
         flags = ["--lm", tiny["bert"], "--classifier", tiny["classifier"], "--sweeps", "1"]
         return [*flags, "--matcher", tiny["matcher"]]
