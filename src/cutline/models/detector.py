@@ -13,7 +13,7 @@ from cutline.models.hardware import choose_device, choose_dtype
 from cutline.models.loading import load_frozen
 from cutline.options.general import DEFAULT_DETECTOR
 
-_PIXELS = 320 * 320  # A sixth of what it was trained on: it misses small things, but is quick.
+_PIXELS = 320 * 320  # Far below its usual 800 a side: it misses small things, but is quick.
 _MEAN_AND_SPREAD = ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225))
 _LEAST_CHANCE = 0.2
 _WIDEST = 4  # A longer panorama is squeezed.

@@ -1,7 +1,7 @@
 """The chance that each word of a sentence is true of an image.
 
-The weights are logistic regressions on 2,020 candidate captions of 202 photos, in which a model
-marked the wrong words.
+The weights start from logistic regressions on 2,020 candidate captions of 202 photos, in which a
+model marked the wrong words. Those for things were then adjusted, so that fewer are invented.
 """
 
 import math

@@ -12,6 +12,7 @@ from cutline.phrasebook.sight import Sight, sigmoid
 from cutline.search.polishing import edits, framing
 from cutline.search.polishing.boxes import Boxed, area
 from cutline.search.polishing.judges import Hearing
+from cutline.search.polishing.people import may_be_someone
 
 _MOST = 8
 _LEAST_AREA = 0.004  # Of the frame. A smaller box is seldom right, or worth a word.
@@ -42,7 +43,7 @@ def others(sentence: Sentence, hearing: Hearing) -> list[Other]:
             found.append(
                 Other(entry, words, sight.incidental_chance(entry), framing.places(entry, sight))
             )
-    found = [each for each in found if not _may_be_someone(each.entry, sight)]
+    found = [each for each in found if not may_be_someone(each.entry, sight)]
     return sorted(found, key=lambda each: -each.chance)[:_MOST]
 
 
@@ -61,12 +62,6 @@ def unnamed_things(named: Sequence[Entry], sight: Sight) -> list[Entry]:
         if len(found) == _MOST:
             break
     return found
-
-
-def _may_be_someone(entry: Entry, sight: Sight) -> bool:
-    """An animal's name is never risked on a person."""
-    doubtful = sight.entry_presence(entry) < 0.9 or bool(entry.classes & {"monkey", "ape"})
-    return entry.kind == "animal" and doubtful and sight.may_be_a_person(entry)
 
 
 def _may_be_the_same(first: Entry, second: Entry, sight: Sight) -> bool:

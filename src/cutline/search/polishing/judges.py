@@ -28,7 +28,7 @@ class Judges:
     def __init__(self, options: Options, rules: Rules):
         self.options = options
         self.rules = rules
-        self.rules_without_bans = Rules(replace(options, ban=()))
+        self.rules_without_bans = Rules(replace(options, ban=())) if options.ban else rules
         self.embed = matcher_for(options).embed_texts
         self._fits: dict[tuple[str, str, str], float] = {}
 

@@ -51,8 +51,8 @@ def at_length(
         if low - 12 <= form.length <= high or form in sentences
         if len(rules.missing(form.text)) <= missing
     }
-    for part in _parts(first):  # For a required word that is far from the subject.
-        if rules.required and len(rules.missing(part.text)) <= missing:
+    for part in _parts(first) if rules.required else ():  # The word may be far from the subject.
+        if len(rules.missing(part.text)) <= missing:
             worth.setdefault(part, merit(part, hearing.sight, any_length=True) - _OWN_BONUS)
     merits = {
         form: value for form, value in worth.items() if _suits(form, low, high) and not closing

@@ -5,7 +5,7 @@ from itertools import pairwise
 from cutline.english.phrases import NounPhrase, Sentence
 from cutline.english.tagging import NOUNS, Word
 from cutline.english.words import folded, word_lists
-from cutline.phrasebook.lexicon import Name, lexicon
+from cutline.phrasebook.lexicon import Entry, Name, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing.edits import things
 from cutline.search.rules import listed
@@ -28,14 +28,16 @@ def is_tactless(sentence: Sentence, sight: Sight) -> bool:
     described = (word for each in people for word in sentence.words[each.body : each.head])
     if any(word.text.lower() in _ORIGINS for word in described):
         return True
-    for animal in (entry for entry in named.values() if entry.kind == "animal"):
-        # People are often beside animals. Only for apes is that no excuse.
-        plainly_there = bool(people) or sight.entry_presence(animal) >= 0.9
-        if sight.may_be_a_person(animal) and (
-            animal.classes & {"monkey", "ape"} or not plainly_there
-        ):
-            return True
-    return False
+    return any(may_be_someone(entry, sight, bool(people)) for entry in named.values())
+
+
+def may_be_someone(entry: Entry, sight: Sight, beside_people: bool = False) -> bool:
+    """Whether an animal's name may land on a person."""
+    if entry.kind != "animal" or not sight.may_be_a_person(entry):
+        return False
+    # People are often beside animals. Only for apes is that no excuse.
+    plainly_there = beside_people or sight.entry_presence(entry) >= 0.9
+    return bool(entry.classes & {"monkey", "ape"}) or not plainly_there
 
 
 def with_gender_checked(
