@@ -66,7 +66,7 @@ def scenes_of(path: str) -> Iterator[tuple[Image.Image, float, float]]:
         origin, now = None, 0.0
         scene, cuts, next_look = _Scene(0.0), _CutFinder(), 0.0
         for number, frame in enumerate(video.decode(stream)):
-            time = number * frame_time if frame.pts is None else frame.time
+            time = number * frame_time if frame.time is None else frame.time
             origin = time if origin is None else origin
             now = time - origin
             if now < next_look:
