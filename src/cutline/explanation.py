@@ -142,9 +142,8 @@ def _things_for(word: Word, sight: Sight) -> list[Entry]:
     kin = _relatives(old, sight) if old else []
     if old and (old.kind == "person" or sight.presence(word) > _DOUBTFUL):
         return kin
-    things = (each for each in sight.ranked if each.kind not in QUALITIES)
-    seen = sorted(things, key=sight.entry_presence, reverse=True)
-    return [*seen[:_NEAR_KIN], *kin, *seen]
+    seen = [each for each in sight.likely_words if each.kind not in QUALITIES]
+    return [*sorted(seen[: 2 * _NEAR_KIN], key=sight.score)[-_NEAR_KIN:], *kin, *seen]
 
 
 def _relatives(entry: Entry, sight: Sight) -> list[Entry]:

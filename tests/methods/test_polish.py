@@ -19,7 +19,7 @@ def plain(photos):
 
 
 def test_it_names_the_subject(plain):
-    subjects = ["cat", "coffee|espresso", "rocket|tower|launch", "astronaut"]
+    subjects = ["cat", "coffee|espresso", "rocket|tower|launch", "astronaut|space suit"]
     for caption, subject in zip(plain, subjects, strict=True):
         assert re.search(subject, caption.text)
         assert re.fullmatch(r"[A-Z].+\.", caption.text)

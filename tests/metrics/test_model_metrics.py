@@ -5,7 +5,7 @@ from PIL import Image
 
 from cutline import CutlineError, evaluate
 from cutline.models.emotion import EmotionClassifier
-from cutline.options.general import DEFAULT_CLASSIFIER, DEFAULT_MATCHER
+from cutline.options.general import DEFAULT_CLASSIFIER, FIRST_SIGLIP
 
 MOODY = ["A lovely, happy dog.", "An ugly and miserable street in the rain.", "Wonderful!"]
 
@@ -15,9 +15,9 @@ def test_clipscore_agrees_with_transformers_own_forward_pass(photos):
     results = {cat.name: "a tabby cat", coffee.name: "a cup of coffee " * 30}
     references = {cat.name: ["a bus", "a cat"], coffee.name: ["an espresso"]}
     scores = evaluate(results, references, metrics="CLIPScore,RefCLIPScore", images=cat.parent)
-    model = transformers.AutoModel.from_pretrained(DEFAULT_MATCHER)
-    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_MATCHER)
-    processor = transformers.SiglipImageProcessorPil.from_pretrained(DEFAULT_MATCHER)
+    model = transformers.AutoModel.from_pretrained(FIRST_SIGLIP)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(FIRST_SIGLIP)
+    processor = transformers.SiglipImageProcessorPil.from_pretrained(FIRST_SIGLIP)
     for path in (cat, coffee):
         texts = ["A photo depicts " + text for text in (results[path.name], *references[path.name])]
         ids = tokenizer(texts, padding="max_length", truncation=True, return_tensors="pt").input_ids
@@ -27,7 +27,7 @@ def test_clipscore_agrees_with_transformers_own_forward_pass(photos):
         nearest = float((out.text_embeds[1:] @ out.text_embeds[0]).max())
         expected = {"CLIPScore": 100 * score, "RefCLIPScore": 200 / (1 / score + 1 / nearest)}
         assert scores.per_image[path.name] == pytest.approx(expected, abs=0.01)
-    assert f"matcher:{DEFAULT_MATCHER}" in scores.signature["CLIPScore"]
+    assert f"matcher:{FIRST_SIGLIP}" in scores.signature["CLIPScore"]
 
 
 def test_a_missing_image_is_named(tmp_path):

@@ -6,8 +6,9 @@ from PIL import Image
 
 import cutline
 from cutline.models.detector import Detection, Detector
+from cutline.phrasebook.lexicon import lexicon
 from cutline.search.polishing.boxes import boxed_things
-from cutline.search.polishing.framing import box_places
+from cutline.search.polishing.framing import places
 
 
 def sure(detections):
@@ -20,9 +21,15 @@ def test_things_are_found_where_they_were_put(photos):
     pair.paste(cat, (0, 0))
     pair.paste(astronaut, (400, 0))
     found, mirrored = map(sure, Detector().detect([pair, pair.transpose(Image.FLIP_LEFT_RIGHT)]))
-    assert "on the left" in box_places([found["cat"]])
-    assert "on the right" in box_places([found["person"]])
-    assert "on the right" in box_places([mirrored["cat"]])
+    captioner = cutline.Captioner()
+    [sight] = captioner.method.sights([captioner.read(pair)])
+
+    def side(box):
+        chances = places(lexicon().find("cat", "animal"), sight, [box])
+        return [each for each in ("left", "right") if chances[f"on the {each}"] > 0.8]
+
+    assert [side(found["cat"]), side(found["person"])] == [["left"], ["right"]]
+    assert side(mirrored["cat"]) == ["right"]
 
 
 @pytest.mark.parametrize("size", [(1, 1), (5000, 2), (3, 900)])

@@ -1,26 +1,28 @@
+from functools import cache
+
 import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from torch.nn.functional import normalize
-from transformers import AutoModel, CLIPImageProcessorPil, SiglipImageProcessorPil
+from transformers import AutoModel, AutoTokenizer, CLIPImageProcessorPil, SiglipImageProcessorPil
 
 from cutline.errors import CutlineError
 from cutline.models.library import matcher_for
 from cutline.models.matcher import Matcher
 from cutline.options import Options
-from cutline.options.general import DEFAULT_MASKED_LM, DEFAULT_MATCHER
+from cutline.options.general import DEFAULT_MASKED_LM, DEFAULT_MATCHER, FIRST_SIGLIP
 
 TEXTS = ["a cat", "A ginger cat's whiskers, close-up.", "two giraffes " * 50]
 WORDS = st.sampled_from(["a", "dog", "Café", "it's", "on", "zygomorphic", ".", "12", "x-ray", "猫"])
 PHRASES = st.lists(WORDS, max_size=5).map(" ".join)
 
 
-@pytest.fixture(scope="module", params=["siglip", "clip"])
+@pytest.fixture(scope="module", params=[DEFAULT_MATCHER, FIRST_SIGLIP, "clip"])
 def pair(request, tiny_clip):
     """Our matcher, and the same weights as transformers runs them."""
-    name = DEFAULT_MATCHER if request.param == "siglip" else tiny_clip
+    name = tiny_clip if request.param == "clip" else request.param
     return Matcher(name, "cpu", exact=True), AutoModel.from_pretrained(name).eval()
 
 
@@ -29,9 +31,13 @@ def clip(tiny_clip):
     return Matcher(tiny_clip, "cpu", exact=True)
 
 
+their_tokenizer = cache(AutoTokenizer.from_pretrained)
+
+
 def their_tokens(matcher, texts):
+    texts = [" ".join(text.lower().split()) for text in texts]
     padding, most = ("max_length", 64) if matcher.family == "siglip" else (True, 77)
-    return matcher.tokenizer(
+    return their_tokenizer(matcher.name)(
         texts, padding=padding, truncation=True, max_length=most, return_tensors="pt"
     )
 
@@ -56,8 +62,7 @@ def test_image_vectors_equal_those_of_transformers(pair, photo):
 @given(st.lists(PHRASES | st.text(st.characters(categories="LNPSZ"), max_size=30), min_size=1))
 def test_tokenizing_word_by_word_changes_nothing(pair, texts):
     matcher, _ = pair
-    lowered = [text.lower() for text in texts]
-    assert matcher.tokenize(texts)[0].tolist() == their_tokens(matcher, lowered).input_ids.tolist()
+    assert matcher.tokenize(texts)[0].tolist() == their_tokens(matcher, texts).input_ids.tolist()
 
 
 @settings(max_examples=25)

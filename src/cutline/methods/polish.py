@@ -9,7 +9,6 @@ from cutline.options import Options
 from cutline.results import Caption
 from cutline.search.batching import Search, run_together
 from cutline.search.polishing import subjects
-from cutline.search.polishing.appearance import Appearance
 from cutline.search.polishing.drafting import (
     COSINE_WEIGHT,
     Draft,
@@ -37,7 +36,7 @@ class Polish(MatcherMethod):
 
     def __call__(self, photos: Sequence[Photo]) -> list[list[Caption]]:
         hearings = [
-            Hearing(self.judges, sight, Appearance(photo.pixels), photo.seed)
+            Hearing(self.judges, sight, photo.seed)
             for photo, sight in zip(photos, self.sights(photos), strict=True)
         ]
         return run_together(list(map(captions, hearings, photos)))
@@ -51,7 +50,9 @@ def captions(hearing: Hearing, photo: Photo) -> Search[list[Caption]]:
     best, drafts = (yield from _drafted(hearing)) if needs_drafts else (None, [])
     best = edited or best
     lenders = (
-        [] if edited or hearing.looks.is_blank else [each.sentence for each in drafts[:_LENDERS]]
+        []
+        if edited or hearing.sight.looks.is_blank
+        else [each.sentence for each in drafts[:_LENDERS]]
     )
     ways = yield from shaped([best.sentence, *lenders] if best else [], hearing)
     if not ways:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from cutline.errors import CutlineError
 from cutline.options.fields import check_fields, option
-from cutline.options.general import DEFAULT_CLASSIFIER, DEFAULT_MATCHER
+from cutline.options.general import DEFAULT_CLASSIFIER, FIRST_SIGLIP
 
 PUBLISHED_MATCHER = "openai/clip-vit-base-patch32"
 
@@ -52,7 +52,7 @@ class EvaluationSettings:
         choices=("positive", "negative"),
     )
     skip_unmatched: bool = option(False, "leave out results that have no reference")
-    matcher: str = option(DEFAULT_MATCHER, "SigLIP or CLIP, for CLIPScore", metavar="MODEL")
+    matcher: str = option(FIRST_SIGLIP, "SigLIP or CLIP, for CLIPScore", metavar="MODEL")
     classifier: str = option(DEFAULT_CLASSIFIER, "the judge of sentiment", metavar="MODEL")
     device: str = option("auto", "cpu, cuda, cuda:1 or mps")
     resamples: int = option(

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,13 @@ from cachetools import LRUCache
 from PIL import Image, ImageOps
 from torch import Tensor
 from torch.nn import functional
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel
 
 from cutline.errors import CutlineError
 from cutline.models.hardware import choose_device, choose_dtype
 from cutline.models.loading import load_frozen, load_pretrained
 from cutline.models.packing import Variants, packed_passes
+from cutline.models.tokens import Tokens
 from cutline.models.towers import encode, fold_quick_gelu, pool_patches
 from cutline.options.general import DEFAULT_MATCHER
 
@@ -24,7 +25,8 @@ _PIXEL_MEAN_AND_SPREAD = {
     "siglip": ((0.5, 0.5, 0.5), (0.5, 0.5, 0.5)),
     "clip": ((0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)),
 }
-_REMEMBERED_SENTENCES, _REMEMBERED_WORDS = 20_000, 100_000
+_REMEMBERED_SENTENCES = 20_000
+_HUGE_VOCABULARY = 100_000
 # Tokens in one pass. On a CPU, more than this falls out of the cache and runs slower.
 _CPU_TOKENS, _GPU_TOKENS = 1600, 65_536
 
@@ -40,18 +42,29 @@ class Matcher:
         self.family: str = config.model_type
         if self.family not in _PIXEL_MEAN_AND_SPREAD:
             raise CutlineError(f"--matcher {name} is a {self.family} model, not SigLIP or CLIP")
-        self.model: Any = load_frozen(AutoModel, name, self.device, self.dtype)
+        vocabulary = config.text_config.vocab_size
+        self.model: Any = self._load(vocabulary > _HUGE_VOCABULARY)
         fold_quick_gelu(self.model)
-        self.tokenizer: Any = load_pretrained(AutoTokenizer, name)
+        self.tokens: Tokens = load_pretrained(Tokens, name, size=vocabulary)
         self.image_size: int = config.vision_config.image_size
         self.scale = float(self.model.logit_scale.float().exp())
         self.sentences_embedded = 0
         self._context: int = config.text_config.max_position_embeddings
         self._tokens_a_pass = _CPU_TOKENS if self.device.type == "cpu" else _GPU_TOKENS
         self._remembered: LRUCache[str, Tensor] = LRUCache(_REMEMBERED_SENTENCES)
-        # Neither tokenizer looks across a space, and a word is looked up faster than split.
-        self.pieces = lru_cache(_REMEMBERED_WORDS)(self._pieces)
-        *self.opening, self._closing = self.tokenizer("").input_ids
+
+    def _load(self, huge_vocabulary: bool) -> Any:
+        """A huge table of tokens stays mapped from its file, so only the rows in use are read."""
+        if not huge_vocabulary or self.device.type != "cpu":
+            return load_frozen(AutoModel, self.name, self.device, self.dtype)
+        # The table has a mapping of its own, or it would keep the converted weights' pages too.
+        model, twin = (
+            load_frozen(AutoModel, self.name, self.device, torch.float32) for _ in range(2)
+        )
+        del model.text_model.embeddings.token_embedding
+        model.to(self.dtype)
+        model.text_model.embeddings.token_embedding = twin.text_model.embeddings.token_embedding
+        return model
 
     @cached_property
     def fingerprint(self) -> str:
@@ -136,9 +149,9 @@ class Matcher:
         self.sentences_embedded += sum(len(words) for _, words, _ in families)
         variants = (
             Variants(
-                self.opening + self._tokens(before),
-                map(self.pieces, words),
-                [*self._tokens(after), self._closing],
+                self.tokens.of_start(before),
+                map(self.tokens.of_word, words),
+                [*self.tokens.of_rest(after), self.tokens.closing],
             )
             for before, words, after in families
         )
@@ -152,30 +165,22 @@ class Matcher:
             vectors.append(self._project(hidden.flatten(0, 1)[part.sentences]))
         return torch.cat(vectors)
 
-    def _pieces(self, word: str) -> list[int]:
-        """The token ids of a word or two. The list is shared, and must not be changed."""
-        pieces: list[int] = self.tokenizer(word.lower(), add_special_tokens=False).input_ids
-        return pieces
-
-    def _tokens(self, text: str) -> list[int]:
-        return [piece for word in text.split() for piece in self.pieces(word)]
-
     def tokenize(self, texts: Sequence[str]) -> tuple[Tensor, Tensor]:
         """Token ids, and the position in each row that is pooled.
 
         SigLIP pools the last of its padded positions, so its padding cannot be trimmed.
         """
-        opened = (self.opening + self._tokens(text) for text in texts)
-        rows = [[*row[: self._context - 1], self._closing] for row in opened]
+        opened = map(self.tokens.of_start, texts)
+        rows = [[*row[: self._context - 1], self.tokens.closing] for row in opened]
         width = max(map(len, rows)) if self.family == "clip" else self._context
-        ids = [row + [self.tokenizer.pad_token_id] * (width - len(row)) for row in rows]
+        ids = [row + [self.tokens.padding] * (width - len(row)) for row in rows]
         ends = [len(row) - 1 for row in (rows if self.family == "clip" else ids)]
         return torch.tensor(ids, device=self.device), torch.tensor(ends, device=self.device)
 
     def embed_tokens(self, tokens: Tensor, ends: Tensor) -> Tensor:
         """Sentence vectors from token embeddings, through which gradients can flow."""
         tower = self.model.text_model
-        hidden = tower.embeddings(inputs_embeds=tokens)
+        hidden = tower.embeddings(inputs_embeds=tokens.to(self.dtype))
         width = tokens.shape[1]
         earlier = torch.ones(1, width, width, dtype=torch.bool, device=self.device).tril()
         visible = earlier if self.family == "clip" else None

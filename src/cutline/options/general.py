@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from cutline.options.fields import option
 
-DEFAULT_MATCHER = "google/siglip-base-patch16-224"
+DEFAULT_MATCHER = "google/siglip2-base-patch16-224"
+FIRST_SIGLIP = "google/siglip-base-patch16-224"  # Half the download, where no phrasebook is read.
 DEFAULT_MASKED_LM = "google-bert/bert-base-uncased"
 DEFAULT_CLASSIFIER = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 DEFAULT_DETECTOR = "facebook/detr-resnet-50"

@@ -8,7 +8,7 @@ from cutline.errors import CutlineError
 from cutline.options.combined import Options
 from cutline.options.controls import Controls
 from cutline.options.fields import build_options, check_fields, declarations, flag_for, option
-from cutline.options.general import DEFAULT_MATCHER, METHODS
+from cutline.options.general import DEFAULT_MATCHER, FIRST_SIGLIP, METHODS
 
 RESNET = "microsoft/resnet-18"
 
@@ -26,7 +26,7 @@ _DOCUMENT: dict[str, Any] = {
     "schedule": "constant",
 }
 _TUNED: dict[str, Any] = {
-    "encoder": DEFAULT_MATCHER,
+    "encoder": FIRST_SIGLIP,
     "width": 256,
     "layers": 2,
     "dropout": 0.1,
@@ -75,7 +75,7 @@ class TrainingSettings(RecipeSettings):
     arch: str = option("transformer", "the decoder", choices=tuple(RECIPES))
     encoder: str | None = option(
         None,
-        "the image model, by name or folder (default: SigLIP for the transformer and for "
+        "the image model, by name or folder (default: SigLIP for the transformer, SigLIP 2 for "
         "--text-only and --distill, else ResNet-18)",
         metavar="MODEL",
     )

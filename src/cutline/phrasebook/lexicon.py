@@ -51,6 +51,11 @@ class Entry:
         return self.kind not in (*QUALITIES, "part")
 
     @cached_property
+    def is_vague(self) -> bool:
+        """Whether the word is too general to tell anything, as "object" is."""
+        return self.word in word_lists("english/closed-classes.txt")["too vague"]
+
+    @cached_property
     def lineage(self) -> tuple["Entry", ...]:
         """This entry, then ever more general ones."""
         return (self, *self.parent.lineage) if self.parent else (self,)

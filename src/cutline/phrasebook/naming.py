@@ -1,42 +1,37 @@
 """The lexicon against one image: which words stand out, where, and how exactly a thing can be
 named."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn import functional
 
 from cutline.english.tagging import NOUNS, Word
 from cutline.models.matcher import Matcher
-from cutline.models.regions import region_vectors
 from cutline.phrasebook.book import lexicon_vectors
+from cutline.phrasebook.layout import Layout, Scores
 from cutline.phrasebook.lexicon import Entry, lexicon
 
-Scores = NDArray[np.float32]
 _TEMPERATURE = 0.01  # About the matcher's own.
 _SURE = 0.65  # The share of its general word's probability at which a name is used.
-_PEAK_REGIONS = 3
-_ALIKE = 0.915  # The cosine of two words past which the matcher cannot tell them apart.
+_SAME_PLACE = 0.45  # The overlap past which two words may be naming one thing.
+_ALIKE = 0.94  # The cosine of two words past which the matcher cannot tell them apart.
 
 
 class Naming:
-    def __init__(self, matcher: Matcher, word_scores: Scores, patches: Tensor | None):
+    def __init__(self, matcher: Matcher, word_scores: Scores, patches: Tensor, pixels: Tensor):
         self.matcher = matcher
         self.word_scores = word_scores  # Cosines with the lexicon's entries.
         self.salience: Scores = (word_scores - word_scores.mean()) / word_scores.std()
         self._odds = np.exp((word_scores - word_scores.max()).astype(float) / _TEMPERATURE)
         self._senses: dict[Word, Entry | None] = {}
-        self._local: NDArray[np.float16] | None = None  # Salience as (region, entry).
+        # CLIP's patches are not in the space of its words.
+        self.layout = Layout(matcher, patches, pixels) if matcher.family == "siglip" else None
         # The image's part of the log-odds that each entry is present.
-        self.evidence: Scores = 1.2 * self.salience - 1.2
-        if patches is not None and (regions := region_vectors(matcher, patches)) is not None:
-            local = functional.linear(regions.to(matcher.dtype), _centred_words(matcher)).float()
-            local /= local.square().mean(1, keepdim=True).sqrt()
-            self._local = local.half().cpu().numpy()
-            self.evidence = 0.35 * self.salience + 1.45 * _peaks(local).cpu().numpy() - 4.2
+        self.evidence: Scores = self.salience - 1.5
+        if self.layout:
+            self.evidence = 0.55 * self.layout.peaks + np.log1p(self.layout.areas) - 2.1
 
     def score(self, entry: Entry) -> float:
         return float(self.word_scores[entry.row])
@@ -84,26 +79,10 @@ class Naming:
         return next((entry for entry in named if self._mass(entry) >= least * total), None)
 
     @cached_property
-    def lead(self) -> Entry | None:
-        """The one thing that the image is of, if a word of the lexicon clearly says it."""
+    def dominant(self) -> Entry | None:
+        """The most exact word that outweighs all other things together."""
         entry = self.likeliest(0.5)
         return entry if entry and entry.parent and entry.kind != "person" else None
-
-    def regions(self, entry: Entry) -> list[int]:
-        """The cells of the image's grid, counted row by row, in which a thing shows best."""
-        if self._local is None:
-            return []
-        cells: list[int] = np.argsort(-self._local[:, entry.row], kind="stable").tolist()
-        return cells[:_PEAK_REGIONS]
-
-    def colour_chances(self, entry: Entry) -> dict[Entry, float]:
-        """The colour of a thing, read where the thing shows best."""
-        colours = lexicon().roots["color"].members
-        rows = [colour.row for colour in colours]
-        evidence = self.salience[rows]
-        if self._local is not None:
-            evidence = 0.3 * evidence + self._local[np.ix_(self.regions(entry), rows)].mean(0)
-        return dict(zip(colours, torch.tensor(3 * evidence).softmax(0).tolist(), strict=True))
 
     def resembles(self, first: Entry, second: Entry) -> bool:
         """Whether evidence for one is evidence for the other, as with "creek" and "stream"."""
@@ -112,25 +91,12 @@ class Naming:
 
     def confuses(self, first: Entry, second: Entry) -> bool:
         """Whether two words may be naming one thing: they are alike, or show in the same place."""
-        overlap = len(set(self.regions(first)) & set(self.regions(second)))
         named_alike = not set(first.word.split()).isdisjoint(second.word.split())
-        return named_alike or overlap > (first.kind != second.kind) or self.resembles(first, second)
+        if named_alike or self.resembles(first, second):
+            return True
+        return self.layout is not None and self.layout.overlap(first, second) > _SAME_PLACE
 
     def may_be_a_person(self, animal: Entry) -> bool:
         """Whether what the image shows is about as much like a person as like this animal."""
         lead = self.score(self.best(animal)) - self.score(self.best(lexicon().roots["person"]))
         return lead < (0.02 if animal.classes & {"monkey", "ape"} else 0)
-
-
-@lru_cache(maxsize=2)
-def _centred_words(matcher: Matcher) -> Tensor:
-    words = lexicon_vectors(matcher)
-    return (words - words.mean(0)).to(matcher.dtype)
-
-
-def _peaks(local: Tensor) -> Tensor:
-    """The mean of each column's highest values. `topk` takes five times as long."""
-    peaks = [local.amax(0)]
-    while len(peaks) < _PEAK_REGIONS:
-        peaks.append(local.where(local < peaks[-1], -10).amax(0))
-    return torch.stack(peaks).mean(0)

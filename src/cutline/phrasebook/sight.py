@@ -3,7 +3,7 @@ they agree on, and the chance that each thing is there."""
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from functools import cached_property
 from typing import NamedTuple
@@ -14,16 +14,31 @@ from torch import Tensor
 
 from cutline.english.phrases import Sentence, parsed
 from cutline.english.tagging import VERBS, Word
-from cutline.english.vocabulary import verb_base
+from cutline.english.vocabulary import verb_base, word_set
 from cutline.models.matcher import Matcher
+from cutline.phrasebook.appearance import Appearance
 from cutline.phrasebook.book import CONTRASTS, Book, book_for, contrast_vectors, lexicon_vectors
+from cutline.phrasebook.layout import Scores
 from cutline.phrasebook.lexicon import Entry, lexicon
-from cutline.phrasebook.naming import Naming, Scores
+from cutline.phrasebook.naming import Naming
 
 _NEIGHBOURS = 80
 _AGREEMENT_TEMPERATURE, _SUPPORT_TEMPERATURE = 0.04, 0.02
-_UNKNOWN_EVIDENCE = 1.8  # For a word that the lexicon lacks: that of an average true one.
+# Added to a thing's log-odds. The matcher overlooks people and parts, and is too sure of animals.
+_BY_TYPE = {
+    "person": 0.4,
+    "part": 1.7,
+    "picture": 1,
+    "clothing": 1,
+    "animal": -0.8,
+    "vehicle": -0.7,
+}
+_EVERYDAY = 5  # More familiar words get no more credit, or "table" would be said of everything.
 _KEYWORDS = 12
+_SURE_LEAD, _SURE_COMPOUND = 0.65, 0.8
+SEVERAL = "several"
+# A thing, a word, "to" and a verb, or a thing with its preposition or with `SEVERAL`.
+Said = Entry | str | tuple[str, Entry]
 
 
 class Neighbour(NamedTuple):
@@ -39,10 +54,11 @@ class Sight(Naming):
         vector: Tensor,
         sentence_scores: Scores,
         word_scores: Scores,
-        patches: Tensor | None,
+        patches: Tensor,
+        pixels: Tensor,
     ):
-        super().__init__(matcher, word_scores, patches)
-        self.book, self.vector = book, vector
+        super().__init__(matcher, word_scores, patches, pixels)
+        self.book, self.vector, self.looks = book, vector, Appearance(pixels)
         self.sentence_scores = sentence_scores  # Cosines with the book's sentences.
         self.neighbours = self.nearest(_NEIGHBOURS)
 
@@ -50,7 +66,8 @@ class Sight(Naming):
         """A copy with more evidence, in log-odds. What tells against a thing tells against its
         kinds too, but a car is no evidence of a taxi."""
         sight = copy(self)
-        vars(sight).pop("common_things", None)
+        for outdated in ("common_things", "likely_words"):
+            vars(sight).pop(outdated, None)
         sight.evidence = self.evidence.copy()
         for entry, change in evidence.items():
             sight.evidence[entry.rows if change < 0 else entry.row] += change
@@ -91,46 +108,75 @@ class Sight(Naming):
         return sum(value * mix.get(gram, 0) for gram, value in self.book.profile(text))
 
     @cached_property
-    def _support(self) -> dict[Entry | str, float]:
-        support: dict[Entry | str, float] = defaultdict(float)
+    def _support(self) -> dict[Said, float]:
+        support: dict[Said, float] = defaultdict(float)
         for sentence, weight in self._weighted(_SUPPORT_TEMPERATURE):
-            named: set[Entry | str] = set()
-            for word in sentence.words:
-                entry = self.sense(word)
-                named.update(entry.lineage if entry else [word.text])
-                if word.tag in VERBS:
-                    named.add(f"to {verb_base(word.text)}")
-            for thing in named:
-                support[thing] += weight
+            for said in set(self._said_in(sentence)):
+                support[said] += weight
         return dict(support)
 
-    def support(self, thing: Entry | str) -> float:
-        """The share of the neighbours that name a thing, or a kind of it."""
-        return self._support.get(thing, 0.0)
+    def _said_in(self, sentence: Sentence) -> Iterator[Said]:
+        for word in sentence.words:
+            entry = self.sense(word)
+            yield from entry.lineage if entry else [word.text]
+            if word.tag in VERBS:
+                yield f"to {verb_base(word.text)}"
+        for phrase in sentence.phrases:
+            entry = self.sense(sentence.head(phrase))
+            for each in entry.lineage if entry else ():
+                yield sentence.link(phrase), each
+                if sentence.is_plural(phrase):
+                    yield SEVERAL, each
+
+    def support(self, said: Said) -> float:
+        """The share of the neighbours that say it. To name a kind of a thing is to name it."""
+        return self._support.get(said, 0.0)
 
     def presence(self, word: Word) -> float:
         """The chance that what a word names is in the image."""
         if entry := self.sense(word):
             return self.entry_presence(entry)
-        return sigmoid(_log_odds(self.support(word.text), _UNKNOWN_EVIDENCE))
+        return sigmoid(1.5 + self._said(word.text, word.text))
 
     def entry_presence(self, entry: Entry) -> float:
         return sigmoid(self.log_odds(entry))
 
     def log_odds(self, entry: Entry) -> float:
-        return _log_odds(self.support(entry), self.evidence.item(entry.row))
+        """A logistic regression's, on a model's marking of 7,600 words against 260 photos."""
+        prior = _BY_TYPE.get(entry.kind, 0) + 0.7 * (is_scene(entry) or is_unremarked(entry))
+        prior += entry is self.dominant
+        prior -= 0.35 * bool(entry.members) + 0.45 * (entry.names[0].mark == "mass")
+        return self.evidence.item(entry.row) + self._said(entry, entry.word) + prior
 
-    def incidental_chance(self, entry: Entry) -> float:
-        """The chance of a thing that the caption leaves out. If its word stands out in the whole
-        image, that is mostly a likeness to the subject, as of a doll to a woman."""
-        everyday = self.book.usage.familiarity(entry.word)
-        salience = max(2.0, self.salience.item(entry.row))
-        return sigmoid(1.35 * self.log_odds(entry) - 1.4 * salience + 0.27 * everyday + 2.2)
+    def _said(self, thing: Entry | str, word: str) -> float:
+        """What the book adds: its neighbours agree, or the word is rare and may be a near miss."""
+        everyday = min(_EVERYDAY, self.book.usage.familiarity(word))
+        return 0.54 * math.log(self.support(thing) + 0.01) + 0.18 * everyday
+
+    @cached_property
+    def lead(self) -> Entry | None:
+        """The one thing that the image is of, if a word of the lexicon clearly says it."""
+        nearest, dominant = self.ranked[0], self.dominant
+        names_it = nearest.is_thing and nearest.general and nearest.kind != "person"
+        agrees = dominant is None or nearest.is_a(dominant)
+        # The matcher is quick to see an "open-top bus" in any bus.
+        least = _SURE_COMPOUND if " " in nearest.word else _SURE_LEAD
+        sure = self.entry_presence(nearest) > least and not nearest.is_vague
+        return nearest if names_it and agrees and sure else dominant
+
+    def fullest(self, entry: Entry) -> Entry | None:
+        """The likeliest of a thing's kinds."""
+        rows = self.evidence[entry.rows.start + 1 : entry.rows.stop]
+        return lexicon().entries[entry.row + 1 + int(rows.argmax())] if len(rows) else None
+
+    @cached_property
+    def likely_words(self) -> list[Entry]:
+        """Those near the image that tell something, the likeliest to be there first."""
+        telling = (each for each in self.ranked if not each.is_vague)
+        return sorted(telling, key=self.entry_presence, reverse=True)
 
     def words(self, count: int) -> list[str]:
-        """Words for what the image may show, the likeliest first."""
-        likeliest = sorted(self.ranked, key=self.entry_presence, reverse=True)
-        return list(dict.fromkeys(entry.word for entry in likeliest))[:count]
+        return list(dict.fromkeys(entry.word for entry in self.likely_words))[:count]
 
     @cached_property
     def common_things(self) -> list[Entry]:
@@ -141,7 +187,9 @@ class Sight(Naming):
 
     def keywords(self) -> list[str]:
         """The things that are very likely there, and the general words for the living ones."""
-        likely = [each for each in self.common_things if self.entry_presence(each) >= 0.9]
+        things = (each for each in (*self.ranked[:3], *self.common_things) if each.is_thing)
+        telling = (each for each in things if each.kind != "picture" and not each.is_vague)
+        likely = [each for each in telling if self.entry_presence(each) >= 0.9]
         found: list[Entry] = []
         for entry in (*filter(None, [self.lead]), *likely):
             if entry.kind == "person":
@@ -156,22 +204,22 @@ class Sight(Naming):
                     found.append(entry.general)
         return list(dict.fromkeys(entry.word for entry in found))[:_KEYWORDS]
 
-    def contrast(self, name: str) -> float:
-        """How much nearer the image is to the first side of a contrast than to the second."""
-        cosines = contrast_vectors(self.matcher)[list(CONTRASTS).index(name)] @ self.vector
-        first, second = cosines.mean(1).tolist()
-        return float(first - second)
+    @cached_property
+    def contrasts(self) -> dict[str, float]:
+        """How much nearer the image is to the first side of each than to the second."""
+        first, second = (contrast_vectors(self.matcher) @ self.vector).mean(2).T
+        return dict(zip(CONTRASTS, (first - second).tolist(), strict=True))
 
     @cached_property
     def outdoors(self) -> float:
         """Above 0.5 when the image is clearly outdoors, and below -0.5 when it is clearly not."""
         named = {kind: self.support(root) for kind, root in lexicon().roots.items()}
         inside = 2 * self.support(lexicon().find("room", "place")) + named["furniture"]
-        return 40 * self.contrast("outdoors") + named["place"] + named["vehicle"] - inside
+        return 40 * self.contrasts["outdoors"] + named["place"] + named["vehicle"] - inside
 
     def sentiment(self) -> str:
         """The mood of the image: positive, unless it is clearly otherwise."""
-        return "negative" if self.contrast("happy") < -0.015 else "positive"
+        return "negative" if self.contrasts["happy"] < -0.018 else "positive"
 
     def confidence(self, text: str, cosine: float) -> float:
         """From 0 to 1: high when the neighbours agree, each thing is there, and it matches."""
@@ -181,7 +229,9 @@ class Sight(Naming):
             word = sentence.head(phrase)
             chance, entry = self.presence(word), self.sense(word)
             # Neighbours that say "bird" are no evidence against the toucan that stands out.
-            for general in entry.lineage[1:-1] if entry and entry is self.lead else ():
+            for general in (
+                entry.lineage[1:-1] if entry and entry in (self.lead, self.ranked[0]) else ()
+            ):
                 if general.sayable:
                     chance = max(chance, self.entry_presence(general))
                     agreement = max(
@@ -194,8 +244,13 @@ class Sight(Naming):
         return round(sigmoid(log_odds + 25 * min(0, cosine - 0.1)), 3)
 
 
-def _log_odds(support: float, evidence: float) -> float:
-    return 0.7 * math.log(support + 0.01) + evidence
+def is_scene(entry: Entry) -> bool:
+    """Whether it is a place that an image is of, and not one of the things in an image."""
+    return entry.kind == "place" and entry.word not in word_set("scenery")
+
+
+def is_unremarked(entry: Entry) -> bool:
+    return entry.word in word_set("unremarked")
 
 
 def sigmoid(log_odds: float) -> float:
@@ -203,11 +258,12 @@ def sigmoid(log_odds: float) -> float:
 
 
 def look(
-    vectors: Tensor, patches: Sequence[Tensor | None], matcher: Matcher, memory: str | None
+    vectors: Tensor, patches: Tensor, pixels: Tensor, matcher: Matcher, memory: str | None
 ) -> list[Sight]:
     book = book_for(matcher, memory)
     scores = (
         (table @ vectors.T).T.contiguous().cpu().numpy()
         for table in (book.vectors, lexicon_vectors(matcher))
     )
-    return [Sight(matcher, book, *each) for each in zip(vectors, *scores, patches, strict=True)]
+    images = zip(vectors, *scores, patches, pixels, strict=True)
+    return [Sight(matcher, book, *each) for each in images]

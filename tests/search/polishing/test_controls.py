@@ -134,7 +134,9 @@ def test_a_template_with_no_blank_is_the_caption(seen):
 
 
 def test_an_occasion_is_not_taken_for_a_name(seen):
-    assert caption(seen[0], include="Christmas").text.endswith("cat at Christmas.")
+    assert caption(seen[0], include="Christmas").text == (
+        f"{caption(seen[0]).text[:-1]} at Christmas."
+    )
 
 
 def test_the_colours_of_a_portrait_are_said_of_its_setting(seen):

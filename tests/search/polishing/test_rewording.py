@@ -6,7 +6,7 @@ import pytest
 
 import cutline
 from cutline.english.phrases import parsed
-from cutline.search.polishing.hedging import actions, without_verb
+from cutline.search.polishing.hedging import actions, itemised, without_verb
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +34,37 @@ def caption(photo, **options):
 def test_a_verb_gives_way_to_the_things_that_are_there(seen, given, expected):
     sentence = parsed(given)
     assert without_verb(sentence, actions(sentence)[0], seen[1].sight).text == expected
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ("A cat behind a cup on a table.", "A cat with a cup on a table."),
+        ("A cat on the handle of a spoon.", "A cat with a spoon."),
+        ("A spoon leaning against a cup on a table.", "A spoon and a cup on a table."),
+    ],
+)
+def test_things_can_be_listed_with_no_word_on_how_they_stand(seen, given, expected):
+    assert [each.text for each in itemised(parsed(given), seen[1].sight)] == [expected]
+
+
+@pytest.mark.parametrize("which", range(4))
+@pytest.mark.parametrize("length", [18, 24, 30])
+def test_a_long_caption_names_no_part_of_the_frame_twice(seen, which, length):
+    text = caption(seen[which], length=length).text
+    for word in ("left", "right", "foreground", "frame", "setting"):
+        assert len(re.findall(rf"\b{word}\b", text)) <= 1, text
+
+
+def test_a_required_word_takes_the_users_letter_case_where_it_stands(seen):
+    text = caption(seen[0], edit="A Siamese cat with an American flag.", include="american").text
+    assert text.lower().count("american") == 1
+
+
+def test_a_name_is_an_owner_before_it_is_a_stranger(seen):
+    for length in range(5, 13):
+        text = caption(seen[2], include="Biscuit", length=length).text
+        assert not re.search("(with|near) Biscuit\\b(?!')", text), text
 
 
 def test_the_verb_of_a_second_clause_stays(seen):

@@ -9,9 +9,9 @@ from cutline.english.tagging import NOUNS, Word
 from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
-from cutline.search.polishing.edits import mentions, subject_kind, things
+from cutline.search.polishing.edits import AROUND, mentions, subject_kind, things
 
-_LIKELY = 0.75
+_LIKELY, _USUAL = 0.75, 0.08
 
 
 class Offer(NamedTuple):
@@ -41,6 +41,8 @@ def additions(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
             fits = False
         elif link in word_set("beside"):
             fits = not sentence.has(*word_set("beside")) and (same_host or same_subject)
+        elif sight.book.usage.takes(link, offer.thing.word) < _USUAL and link in AROUND:
+            fits = False  # "In the tracks" needs its bend.
         elif offer.thing.kind == "place":
             placed = any(entry.kind == "place" for entry in named)
             fits = not placed and (same_host or (link == "in" and same_subject))
@@ -74,7 +76,9 @@ def _offers(sight: Sight) -> list[Offer]:
                 first.text == "the" and entry.kind not in ("place", "structure")
             )
             if whole and not leans and entry.is_thing:
-                lead = donor.words[phrase.start - 1 : phrase.body]
+                # The "a" of "a few cars" goes with the adjectives.
+                stray = first.text in ("a", "an") and donor.is_plural(phrase)
+                lead = donor.words[phrase.start - 1 : phrase.body - stray]
                 nouns = (
                     each for each in donor.words[phrase.body : phrase.end] if each.tag in NOUNS
                 )

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from cutline.english.phrases import Sentence
@@ -11,15 +12,23 @@ from cutline.english.words import words_of
 from cutline.search.polishing import edits
 from cutline.search.rules import Rules, fits_template
 
-_AFTER = ("position", "light", "backdrop", "other", "shades")  # In the order that they are said.
+# In the order that they are said.
+_AFTER = ("position", "light", "backdrop", "other", "shades", "closing")
+_SAID_ONCE = {"left", "right", "setting"}  # Which are not always tagged as nouns.
+_FALSEHOOD = 11  # The doubt of a wrong word, for each nat.
 _AND, COMMA, WITH = Word("and", "CCONJ"), Word(",", "PUNCT"), Word("with", "ADP")
 
 
+def doubt_of(chance: float) -> float:
+    """Of a detail with this chance of being true. A phrase that only fills has 3 or more."""
+    return -_FALSEHOOD * math.log(chance + 1e-4)
+
+
 class Detail(NamedTuple):
-    role: str  # Where it goes: "opening", "colour", "clothes", "other", or one of `_AFTER`.
+    role: str  # Where it goes: "opening", "inline", "clothes", or one of `_AFTER`.
     words: Words
-    doubt: float  # Minus the logarithm of the chance that it is true, or that it is of use.
-    position: int = 0  # Of the noun that a colour goes before.
+    doubt: float  # That it is true, or that it is of use.
+    position: int = 0  # Where an inline one goes.
     place: Words = ()  # Where another thing is.
     closes: bool = False  # Whether it is the ending that a template asks for.
 
@@ -31,6 +40,7 @@ def least_doubtful(
     high: int,
     rules: Rules,
     closing: Sequence[str],
+    link: Word,
 ) -> Iterator[tuple[Sentence, float]]:
     """For lengths in the range, the sentence with the least doubtful details that reach them.
 
@@ -47,22 +57,29 @@ def least_doubtful(
             and _nouns(each.words).isdisjoint(sentence.content)
         ]
         for (_, closed), (doubt, chosen) in list(best.items()):
-            said = {noun for each in chosen if not each.place for noun in _nouns(each.words)}
-            for detail in (
-                each for each in allowed if said.isdisjoint(_nouns(each.words + each.place))
-            ):
+            for detail in (each for each in allowed if _is_new(each, chosen)):
                 length = sentence.length + _added_length((*chosen, detail))
                 state = (length, closed or detail.closes)
                 if length <= high and doubt + detail.doubt < best.get(state, (math.inf,))[0]:
                     best[state] = (doubt + detail.doubt, (*chosen, detail))
-    link = _AND if rules.bars("with") else WITH
     for (length, closed), (doubt, chosen) in best.items():
         if length >= low and closed == bool(closing):
             yield assembled(sentence, chosen, link), doubt
 
 
-def _nouns(words: Words) -> set[str]:
-    return {word.text for word in words if word.tag in NOUNS}
+def _is_new(detail: Detail, chosen: Sequence[Detail]) -> bool:
+    """Whether it repeats no noun. Things in the very same place are listed together."""
+    nouns = _nouns(detail.words + detail.place)
+    return all(
+        nouns.isdisjoint(_nouns(each.words + each.place * (each.place != detail.place)))
+        for each in chosen
+    )
+
+
+@lru_cache(maxsize=2000)
+def _nouns(words: Words) -> frozenset[str]:
+    nouns = {word.text for word in words if word.tag in NOUNS}
+    return frozenset(nouns | Sentence(words).content & _SAID_ONCE)
 
 
 def _fits(detail: Detail, closing: Sequence[str]) -> bool:
@@ -83,7 +100,7 @@ def _added_length(details: Sequence[Detail]) -> int:
 def assembled(sentence: Sentence, details: Sequence[Detail], link: Word = WITH) -> Sentence:
     by_place: dict[Words, list[Words]] = defaultdict(list)
     for detail in sorted(details, key=lambda each: -each.position):
-        if detail.role == "colour":
+        if detail.role == "inline":
             sentence = sentence.spliced(detail.position, detail.position, detail.words)
         elif detail.role == "other":
             by_place[detail.place].append(detail.words)
@@ -94,13 +111,16 @@ def assembled(sentence: Sentence, details: Sequence[Detail], link: Word = WITH) 
     places = sorted(by_place, key=lambda place: last is not None and place == last.place)
     groups = [listed(by_place[place]) + place for place in places]
     pause = (COMMA,) if sentence.length > 5 or "backdrop" in parts else ()
-    ending = sentence.last_phrase
-    if ending and sentence.link(ending) == "with" and parts.keys().isdisjoint(_AFTER[:3]):
+    order = sorted(_AFTER, key=lambda role: last is not None and role == last.role)
+    ending, comes_first = (
+        sentence.last_phrase,
+        parts.keys().isdisjoint(order[: order.index("other")]),
+    )
+    if ending and sentence.link(ending) == link.text and comes_first:
         lead = listed([(), *groups])  # The list that the sentence has begun goes on.
     else:
         lead = (*pause, link, *listed(groups)) if groups else ()
     parts["other"] = lead if groups else ()
-    order = sorted(_AFTER, key=lambda role: last is not None and role == last.role)
     after = (word for role in order for word in parts.get(role, ()))
     return Sentence((*parts.get("opening", ()), *sentence.words, *after))
 

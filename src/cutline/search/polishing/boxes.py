@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from cutline.models.detector import Detection
-from cutline.models.regions import REGIONS_A_SIDE
+from cutline.phrasebook.layout import ACROSS, DOWN, SIDE, Scores
 from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 
@@ -21,17 +23,20 @@ class Boxed(NamedTuple):
     boxes: tuple[Detection, ...]  # The sure ones, or else the best.
     countable: bool  # Whether no doubtful box might add to the count.
 
-    def covers(self, regions: Sequence[int]) -> bool:
-        """Whether most of these cells of the matcher's grid lie in the boxes."""
-        centres = [
-            [(at + 0.5) / REGIONS_A_SIDE for at in divmod(region, REGIONS_A_SIDE)]
-            for region in regions
-        ]
-        inside = sum(
-            any(box.top < y < box.bottom and box.left < x < box.right for box in self.boxes)
-            for y, x in centres
-        )
-        return 2 * inside > len(regions)
+
+def cells_in(boxes: Sequence[Detection]) -> Scores:
+    """The share of these boxes that lies in each cell of a layout."""
+    each = [
+        _within(ACROSS, box.left, box.right) * _within(DOWN, box.top, box.bottom) for box in boxes
+    ]
+    covered = np.sum(each, axis=0) + 1e-9
+    shares: Scores = covered / covered.sum()
+    return shares
+
+
+def _within(middles: Scores, start: float, end: float) -> Scores:
+    shared: Scores = np.minimum(middles + 0.5 / SIDE, end) - np.maximum(middles - 0.5 / SIDE, start)
+    return shared.clip(min=0)
 
 
 def boxed_things(detections: Sequence[Detection]) -> dict[Entry, Boxed]:

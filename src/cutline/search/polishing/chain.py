@@ -106,6 +106,6 @@ def _spare_words(hearing: Hearing) -> Iterator[Word]:
         edits.bare(entry).words[-1] for entry in sight.common_things[:12] if entry.kind != "person"
     )
     yield from (noun for noun in nouns if " " not in noun.text)
-    yield from (Word(entry.word, "ADJ") for entry in edits.likely_qualities(sight, "color")[:3])
+    yield from (Word(colour, "ADJ") for colour in list(sight.looks.palette())[:3])
     yield from (Word(*item.split()) for item in closed_classes()["spare"])
     yield Word("outside" if hearing.sight.outdoors > 0 else "inside", "ADV")

@@ -10,6 +10,7 @@ from cutline.options.controls import BLANKS
 from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
+from cutline.search.polishing.colours import colour_of
 
 _POSITIONS = ("nearby", "picture", "center", "frame", "background", "foreground", "left", "right")
 _ARTICLES = ("a", "an", "the")
@@ -75,7 +76,7 @@ def _fillings(
     if article == "the" and len(blanks) == 1 and link == "on" and not afloat:
         nouns["ground" if sight.outdoors > 0 else "floor"] = ([], 0.45)
     for entry in sight.common_things[:30]:
-        if " " in entry.word or entry.kind == "person" or edits.is_vague(entry):
+        if " " in entry.word or entry.kind == "person" or entry.is_vague:
             continue
         if any(entry.is_related(each) or sight.resembles(entry, each) for each in named):
             continue
@@ -84,7 +85,7 @@ def _fillings(
         holds = link not in edits.AROUND or _is_said_of(named, link, entry, sight)
         if holds and usual > 0.1 and (article not in ("a", "an") or is_countable(entry.word)):
             lead = [] if article in _ARTICLES else ["a" if is_countable(entry.word) else "the"]
-            modifiers = [*lead, edits.colour_of(entry, sight).word][: len(blanks) - 1]
+            modifiers = [*lead, colour_of(entry, sight)[0]][: len(blanks) - 1]
             if len(modifiers) == len(blanks) - 1 and (modifiers or not lead or lead == ["the"]):
                 nouns[entry.word] = (
                     modifiers,

@@ -8,9 +8,10 @@ from cutline.english.phrases import Sentence
 from cutline.english.tagging import Word, Words
 from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry, lexicon
-from cutline.phrasebook.sight import Sight, sigmoid
+from cutline.phrasebook.sight import Sight, is_scene, is_unremarked, sigmoid
 from cutline.search.polishing import edits, framing
-from cutline.search.polishing.boxes import Boxed, area
+from cutline.search.polishing.boxes import Boxed, area, cells_in
+from cutline.search.polishing.claims import plural_chance
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.people import may_be_someone
 
@@ -23,7 +24,7 @@ class Other(NamedTuple):
     entry: Entry
     words: Words  # With its article or its number.
     chance: float
-    places: dict[str, float]  # Each with its doubt.
+    places: dict[str, float]  # Each with its chance.
 
 
 def others(sentence: Sentence, hearing: Hearing) -> list[Other]:
@@ -39,21 +40,39 @@ def others(sentence: Sentence, hearing: Hearing) -> list[Other]:
     for entry in unnamed_things([*named, *(each.entry for each in found)], sight):
         implied = any(word.startswith(entry.word) for word in sentence.content)  # By "snowy".
         if not implied and not any(entry.is_related(each) for each in hearing.boxes):
-            words = edits.bare(entry, sight.book.usage.comes_in_numbers(entry)).words
-            found.append(
-                Other(entry, words, sight.incidental_chance(entry), framing.places(entry, sight))
-            )
+            several = sight.book.usage.comes_in_numbers(entry) and plural_chance(entry, sight) > 0.8
+            words = edits.bare(entry, several).words
+            chance = chance_besides(named, entry, sight)
+            found.append(Other(entry, words, chance, framing.places(entry, sight)))
     found = [each for each in found if not may_be_someone(each.entry, sight)]
     return sorted(found, key=lambda each: -each.chance)[:_MOST]
+
+
+def chance_besides(named: Sequence[Entry], entry: Entry, sight: Sight) -> float:
+    """That a thing is there, and is none of those that a caption has named.
+
+    This and the boxes' chance are logistic regressions', on a model's marking of 1,600 such things.
+    """
+    log_odds = 0.63 * sight.log_odds(entry) + 1.3 * is_unremarked(entry)
+    log_odds -= 28 * sight.contrasts["close"] + 0.3
+    if layout := sight.layout:
+        # A word that suits the whole image better than any part of it is only its theme.
+        local = layout.peaks.item(entry.row) - sight.salience.item(entry.row)
+        overlap = max((layout.overlap(entry, each) for each in named), default=0)
+        log_odds += 0.4 * local - 2.9 * overlap - 1.1
+    return sigmoid(log_odds)
 
 
 def unnamed_things(named: Sequence[Entry], sight: Sight) -> list[Entry]:
     """The likeliest things that are neither named yet nor a second name for a named one."""
     found: list[Entry] = []
-    for entry in sorted(sight.common_things[:40], key=sight.incidental_chance, reverse=True):
-        is_scene = entry.kind == "place" and entry.word not in word_set("scenery")
+    likeliest = sorted(
+        sight.common_things[:40], key=lambda each: -sight.log_odds(each) - 2 * is_unremarked(each)
+    )
+    for entry in likeliest:
         belongs = entry.kind in ("picture", "clothing") or entry.classes & {"vehicle part", "meal"}
-        if is_scene or belongs or edits.is_vague(entry) or entry.word in word_set("two-faced"):
+        surrounds = is_scene(entry) or ("building" in entry.classes and sight.outdoors < 0)
+        if belongs or surrounds or entry.is_vague or entry.word in word_set("two-faced"):
             continue
         if entry.kind == "person":
             entry = entry.lineage[-1]
@@ -66,6 +85,8 @@ def unnamed_things(named: Sequence[Entry], sight: Sight) -> list[Entry]:
 
 def _may_be_the_same(first: Entry, second: Entry, sight: Sight) -> bool:
     both_alive = first.kind == second.kind and first.kind in _ALIVE
+    if is_scene(second):  # It is spread over all that is in it.
+        return first.is_related(second) or sight.resembles(first, second)
     return both_alive or first.is_related(second) or sight.confuses(first, second)
 
 
@@ -80,8 +101,10 @@ def _boxed(named: Sequence[Entry], crowded: bool, hearing: Hearing) -> Iterator[
         elif not kin:
             # The detector takes any round thing for a clock, unless the matcher has a say.
             sureness = math.log(boxed.chance / (1.0001 - boxed.chance))
-            chance = sigmoid(0.4 * sureness + 0.5 * sight.log_odds(entry) + 0.3)
-            yield Other(entry, _counted(entry, boxed), chance, framing.box_places(boxed.boxes))
+            chance = sigmoid(0.36 * sureness + 0.5 * sight.log_odds(entry) - 1)
+            yield Other(
+                entry, _counted(entry, boxed), chance, framing.places(entry, sight, boxed.boxes)
+            )
 
 
 def _is_boxed_as(named: Entry, entry: Entry, boxed: Boxed, sight: Sight) -> bool:
@@ -92,8 +115,9 @@ def _is_boxed_as(named: Entry, entry: Entry, boxed: Boxed, sight: Sight) -> bool
     siblings = named.general is entry.general and entry.general not in (None, entry.lineage[-1])
     if alike and (entry.kind in _ALIVE or siblings):
         return True
-    regions = sight.regions(named)
-    return sight.resembles(named, entry) or (alike and (not regions or boxed.covers(regions)))
+    if sight.resembles(named, entry) or sight.layout is None:
+        return alike or sight.layout is not None
+    return alike and sight.layout.extent(named)[cells_in(boxed.boxes) > 1e-4].sum() > 0.5
 
 
 def _bystanders(boxed: Boxed) -> Iterator[Other]:
@@ -102,8 +126,8 @@ def _bystanders(boxed: Boxed) -> Iterator[Other]:
     if len(rest) > 1:
         words = (Word("other", "ADJ"), Word("people", "NOUNS"))
         behind = all(2 * area(each) < area(subject) for each in rest)
-        places = {"in the background" if behind else "nearby": 0.05}
-        yield Other(lexicon().roots["person"], words, 0.95, places)
+        places = {"in the background": 0.97} if behind else {}
+        yield Other(lexicon().roots["person"], words, 0.93, places)
 
 
 def _counted(entry: Entry, boxed: Boxed) -> Words:

@@ -10,18 +10,18 @@ from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
 from cutline.search.polishing.additions import additions
-from cutline.search.polishing.claims import claims
-from cutline.search.polishing.hedging import hedged, uncounted
+from cutline.search.polishing.claims import claims, is_framed
+from cutline.search.polishing.hedging import generalised, hedged, itemised, uncounted
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.wording import rewordings, within_the_rules
 
 COSINE_WEIGHT = 3.5
-_RISK, _GAIN = 0.2, 0.06  # For each nat of doubt, and for each thing that is there.
+_RISK, _GAIN = 0.35, 0.1  # For each nat of doubt, and for each thing that is there.
 # A solid thing that is not there misleads a reader more than any other wrong word.
 _SOLID = ("object", "furniture", "food", "vehicle", "animal")
 _INVENTING, _LIKELY = 0.4, 0.7
 _EDIT_COST, _HEDGE_EDITS = 0.01, 2
-_ADDED_COST, _SHORT_COST, _RIVAL_COST = 0.06, 0.025, 0.17
+_ADDED_COST, _SHORT_COST, _RIVAL_COST = 0.06, 0.025, 0.25
 _USUAL_LENGTH = 10
 _DRAFTS, _EXPANDED, _ROUNDS = 16, 4, 2
 # What naming a thing of each type is worth, against an object.
@@ -103,11 +103,16 @@ def _nearest_first(sight: Sight) -> Iterator[tuple[Sentence, float]]:
 
 def _variants(sentence: Sentence, sight: Sight) -> Iterator[tuple[Sentence, int]]:
     """Each with the number of edits that it counts as."""
-    yield from ((cut, 1) for cut in (*edits.cuts(sentence), *uncounted(sentence)) if cut.length > 4)
+    yield from (
+        (cut, 1) for cut in (*edits.cuts(sentence), *uncounted(sentence, sight)) if cut.length > 4
+    )
     yield from ((each, 1) for each in additions(sentence, sight))
-    for plainer in hedged(sentence, sight):
+    if is_framed(sentence) and sentence.length > 7:
+        yield sentence.spliced(0, 3), 0
+    for plainer in (*hedged(sentence, sight), *itemised(sentence, sight)):
         fuller = additions(plainer, sight) if plainer.length < 7 else ()
         yield from ((each, _HEDGE_EDITS) for each in (plainer, *fuller) if each.length > 4)
+    yield from ((each, 1) for each in generalised(sentence, sight))
     for result, _, old, new in edits.noun_swaps(sentence, sight):
         near = new.kind in ("animal", "food", "vehicle") or new.parent is old.parent
         clear = sight.entry_presence(old) < 0.6 and sight.entry_presence(new) > 0.85

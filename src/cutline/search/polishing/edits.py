@@ -12,8 +12,6 @@ from cutline.phrasebook.sight import Sight
 # In these types any member can stand where another stood, given the language model's consent.
 ALIKE = ("animal", "vehicle", "food", "drink", "plant")
 AROUND = ("in", "on", "at")  # The prepositions that depend on the place.
-_COLOURED = ("vehicle", "furniture", "clothing", "object")
-_FUR = ("black", "white", "gray", "brown", "orange")
 HOLDERS = {"container", "tableware", "cookware", "picture"}
 
 
@@ -39,8 +37,10 @@ def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) 
     added = set(entry.word.split()) - set(old.word.split() if old else ())
     if not added.isdisjoint(sentence.spliced(phrase.body, phrase.end).content):
         return None  # As in "a bread basket of bread".
-    if is_vague(entry) or (repeats and not (more_exact and phrase == sentence.subject)):
+    if entry.is_vague or (repeats and not (more_exact and phrase == sentence.subject)):
         return None
+    if "meal" in entry.classes and sentence.link(phrase) == "of" and not sentence.is_plural(phrase):
+        return None  # "A plate of food" does not become "a plate of dinners".
     if old and not entry.is_related(old):
         if sentence.at(phrase.end).text == "of" and not old.classes & entry.classes & HOLDERS:
             return None  # "A plate of rice" does not become "a fork of rice".
@@ -97,8 +97,8 @@ def cuts(sentence: Sentence) -> tuple[Sentence, ...]:
     spans = list(sentence.optional_spans())
     for phrase, start, end in sentence.modifier_spans():
         head = sentence.words[phrase.head].text
-        # "A surface" says nothing, and "a zebra next to a zebra" has lost what told them apart.
-        if head.lower() in lexicon().senses and sentence.text.count(head) == 1:
+        # "A surface" and "a sky" say nothing, and "a zebra by a zebra" has lost their difference.
+        if head.lower() in lexicon().senses and sentence.text.count(head) == 1 and head != "sky":
             spans.append((start, end))
     return tuple(sentence.spliced(start, end) for start, end in dict.fromkeys(spans))
 
@@ -106,51 +106,6 @@ def cuts(sentence: Sentence) -> tuple[Sentence, ...]:
 def subject_kind(sentence: Sentence, sight: Sight) -> str | None:
     entry = sentence.subject and sight.sense(sentence.words[sentence.subject.head])
     return entry.kind if entry else None
-
-
-def requalified(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
-    """The colour or material that the image suggests, in place of a doubtful one."""
-    for phrase, thing in things(sentence, sight):
-        modifiers = sentence.words[phrase.body : phrase.head]
-        if any(word.tag == "CCONJ" for word in modifiers):
-            continue
-        for at, word in enumerate(modifiers, phrase.body):
-            old = lexicon().qualities.get(word.text)
-            if old and old.kind != "action" and sight.entry_presence(old) < 0.7:
-                new = (
-                    colour_of(thing, sight)
-                    if old.kind == "color"
-                    else likely_qualities(sight, old.kind)[0]
-                )
-                if not new.is_related(old) and new.word not in sentence.text:
-                    yield sentence.spliced(at, at + 1, [Word(new.word, "ADJ")])
-
-
-def takes_a_colour(thing: Entry) -> bool:
-    """Whether a colour tells something: it does of a car or a cat, and not of a zebra."""
-    has_one = any(part in lexicon().qualities for part in thing.word.split())
-    varies = thing.kind in _COLOURED or thing.word in word_set("of any colour")
-    return varies and not has_one and thing.names[0].countable and not is_vague(thing)
-
-
-def colours_of(thing: Entry, sight: Sight) -> dict[Entry, float]:
-    """The colours that a thing can have, with the chance of each, the likeliest first."""
-    chances = sight.colour_chances(thing)
-    if thing.kind == "animal" and thing.word != "bird":
-        chances = {colour: chance for colour, chance in chances.items() if colour.word in _FUR}
-    total = sum(chances.values())
-    return {
-        colour: chances[colour] / total
-        for colour in sorted(chances, key=lambda each: -chances[each])
-    }
-
-
-def colour_of(thing: Entry, sight: Sight) -> Entry:
-    return next(iter(colours_of(thing, sight)))
-
-
-def likely_qualities(sight: Sight, kind: str) -> list[Entry]:
-    return sorted(lexicon().roots[kind].members, key=sight.entry_presence, reverse=True)
 
 
 def action_swaps(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
@@ -205,5 +160,5 @@ def last_word_of(entry: Entry) -> Name | None:
     return next(alike, None)
 
 
-def is_vague(entry: Entry) -> bool:
-    return entry.word in word_set("too vague")
+def is_a_setting(entry: Entry) -> bool:
+    return entry.kind == "place" or entry.word == "water"  # Which the lexicon also has as a drink.

@@ -10,7 +10,7 @@ from cutline.phrasebook.lexicon import Entry, Name
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
-from cutline.search.polishing.company import unnamed_things
+from cutline.search.polishing.company import chance_besides, unnamed_things
 from cutline.search.polishing.drafting import merit
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.names import Placed, is_name, name_places
@@ -27,6 +27,8 @@ def including(text: str, sentence: Sentence, hearing: Hearing) -> Search[list[Se
     rules, sight = hearing.rules, hearing.sight
     if holds(sentence.text, text):
         return [sentence]
+    if holds((respelt := _respelt(text, sentence)).text, text):
+        return [respelt]
     missing = set(rules.missing(sentence.text))
     if link := _OCCASIONS.get(text.lower()):
         placed = [(sentence.extended(Word(link, "ADP"), Word(text, "NAME")), 0.0)]
@@ -52,6 +54,22 @@ def including(text: str, sentence: Sentence, hearing: Hearing) -> Search[list[Se
     }
     chosen = yield from hearing.choose(merits, weight=5, heard=2)
     return [chosen, *(each for each in best if each != chosen)]
+
+
+def _respelt(text: str, sentence: Sentence) -> Sentence:
+    """With the user's letter case, where the sentence has the word with a capital of its own."""
+    spelling = {text.lower(): text}
+    return Sentence(
+        tuple(
+            word._replace(
+                text=" ".join(
+                    part if part.islower() else spelling.get(part.lower(), part)
+                    for part in word.text.split()
+                )
+            )
+            for word in sentence.words
+        )
+    )
 
 
 def _position(text: str, sentence: Sentence) -> int:
@@ -114,17 +132,25 @@ def _aptness(adjective: str, sentence: Sentence, phrase: NounPhrase, sight: Sigh
     personal = entry is not None and entry.kind in ("person", "part")
     crowded = any(word.tag == "ADJ" for word in sentence.words[phrase.body : phrase.head])
     boundless = not is_countable(head.text) or edits.is_fixed(sentence, phrase)
-    return 0.04 * min(2, math.log1p(seen)) - 0.2 * personal - 0.06 * crowded - 0.2 * boundless
+    aptness = 0.04 * min(2, math.log1p(seen)) - 0.2 * personal - 0.06 * crowded - 0.2 * boundless
+    return aptness + (_size_fit(adjective, entry, sight) if entry else 0)
+
+
+def _size_fit(adjective: str, thing: Entry, sight: Sight) -> float:
+    """What is called small should fill little of the frame, and what is called large, much."""
+    sign = (adjective in word_set("large")) - (adjective in word_set("small"))
+    return 0.06 * sign * (math.log1p(sight.layout.areas[thing.row]) - 2) if sight.layout else 0
 
 
 def _on_another_thing(adjective: str, sentence: Sentence, sight: Sight) -> Iterator[Placed]:
     named = [entry for _, entry in edits.things(sentence, sight)]
     for entry in unnamed_things(named, sight)[:3]:
         seen = sight.book.usage.pair_counts[adjective.lower(), entry.word.split()[0].lower()]
-        sure = sight.incidental_chance(entry) > 0.7
+        sure = chance_besides(named, entry, sight) > 0.7
         if seen and sure and entry.names[0].countable and entry.kind != "person":
             words = (A, Word(adjective, "ADJ"), Word(entry.word, "NOUN"))
-            yield sentence.extended(Word("near", "ADP"), *words), -0.05 - 0.1 * sentence.has("near")
+            bonus = _size_fit(adjective, entry, sight) - 0.05 - 0.1 * sentence.has("near")
+            yield sentence.extended(Word("near", "ADP"), *words), bonus
 
 
 def _noun_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed]:

@@ -16,7 +16,6 @@ from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.results import Step
 from cutline.search.batching import Search, ask
-from cutline.search.polishing.appearance import Appearance
 from cutline.search.polishing.boxes import Boxed, boxed_things, corrected
 from cutline.search.polishing.people import is_tactless
 from cutline.search.rules import Rules
@@ -51,8 +50,8 @@ class Judges:
 class Hearing:
     """When it is not `careful`, no sentence is embedded, and what is already known decides."""
 
-    def __init__(self, judges: Judges, sight: Sight, looks: Appearance, seed: int):
-        self.judges, self.sight, self.looks = judges, sight, looks
+    def __init__(self, judges: Judges, sight: Sight, seed: int):
+        self.judges, self.sight = judges, sight
         self.options, self.rules = judges.options, judges.rules
         self.careful = self.options.effort == "normal"
         self.steps: list[Step] = []
@@ -75,7 +74,7 @@ class Hearing:
 
     def allows(self, sentence: Sentence) -> bool:
         """Whether a sentence may be said of this image at all."""
-        if "black and white photo" in sentence.text and not self.looks.is_colourless:
+        if "black and white photo" in sentence.text and not self.sight.looks.is_colourless:
             return False
         return not self.rules.bars(sentence.text) and not is_tactless(sentence, self.sight)
 

@@ -15,8 +15,8 @@ from cutline.search.polishing.judges import Hearing
 from cutline.search.rules import OPEN_ENDED
 
 _GROWTH_COST = 0.05  # A sentence that has the length already reads better than one made up to it.
-_OWN_BONUS = 0.12  # The first sentence has been checked against the image, and the others have not.
-_DOUBT_COST = 0.3
+_OWN_BONUS = 0.25  # The first sentence has been checked against the image, and the others have not.
+_DOUBT_COST = 0.1
 _MOST_FORMS = 60
 
 

@@ -1,45 +1,64 @@
 """Phrases about a whole image, each with the doubt that it is true and of use."""
 
-from cutline.models.regions import REGIONS_A_SIDE
 from cutline.phrasebook.lexicon import lexicon
+from cutline.phrasebook.sight import Sight, sigmoid
+from cutline.search.polishing.assembly import doubt_of
+from cutline.search.polishing.colours import colour_of
 from cutline.search.polishing.judges import Hearing
+
+DAYLIGHT = 0.012  # The contrast of day with night, above which it is day.
+_OBVIOUS, _PALETTE, _EMPTY = 2.6, 3.6, 5.0  # The doubt of what is true, and tells ever less.
 
 
 def time_and_weather(hearing: Hearing) -> dict[str, float]:
-    sight = hearing.sight
+    """The chances are logistic regressions', on a model's marking of 350 photos."""
+    sight, brightness = hearing.sight, hearing.sight.looks.brightness
     if sight.outdoors < 0.5:
-        phrases = {"indoors": 0.7} if sight.outdoors < -0.5 else {}
-        return phrases | ({"in dim light": 0.4} if hearing.looks.brightness < 0.25 else {})
-    if (day := sight.contrast("day")) < 0:
-        return {"at night": 0.4, "in the dark": 0.7} if day < -0.02 else {"outdoors": 0.5}
-    sunny = sight.contrast("sunny")
-    weather = f"on a {'sunny' if sunny > 0 else 'cloudy'} day"
-    phrases = {
-        "outdoors": 0.5,
-        "in daylight": 0.5,
-        "during the day": 0.25,
-        "in the daytime": 0.45,
-        weather: 0.3 + (abs(sunny) < 0.025),
-    }
-    colour, share = next(iter(hearing.looks.palette(top=0.15).items()))
+        phrases = {"indoors": _OBVIOUS} if sight.outdoors < -0.5 else {}
+        dim = {"in dim light": 0.8, "in a dimly lit setting": 1.5}
+        return phrases | (dim if _is_dim(sight) else {})
+    if (day := sight.contrasts["day"]) < DAYLIGHT:
+        dark = day < 0 and brightness < 0.35
+        return {"at night": 0.4, "in the dark": 0.9} if dark else {"outdoors": _OBVIOUS}
+    phrases = {"outdoors": _OBVIOUS, "in daylight": 1.4, "during the day": 1.3}
+    phrases["in the daytime"] = 1.5
+    if sight.looks.is_colourless:
+        return phrases
     sky = lexicon().find("sky", "place")
-    high_up = any(region < 2 * REGIONS_A_SIDE for region in sight.regions(sky))
-    if share > 0.6 and colour in ("blue", "gray") and high_up and sight.entry_presence(sky) > 0.3:
-        phrases |= {f"under a {colour} sky": 0.15, f"during the day under a {colour} sky": 0.4}
+    colour, chance = colour_of(sky, sight)
+    chance *= sight.entry_presence(sky)
+    blue, sun = chance * (1 if colour == "blue" else -1), sight.contrasts["sunny"]
+    sunny, cloudy = sigmoid(80 * sun + 2 * blue - 0.9), sigmoid(-87 * sun - 1.3 * blue)
+    weather = f"on a {'sunny' if sunny > cloudy else 'cloudy'} day"
+    phrases[weather] = doubt_of(max(sunny, cloudy))
+    phrases["in the sun"] = doubt_of(sunny) + 0.3
+    if colour in ("blue", "gray") and chance > 0.6:
+        above = f"under a {colour} sky"
+        phrases[above] = doubt_of(chance)
+        if (sunny > cloudy) == (colour == "blue"):
+            phrases[f"{above} {weather}"] = phrases[above] + phrases[weather] + 0.8
     return phrases
 
 
+def _is_dim(sight: Sight) -> bool:
+    return sight.looks.brightness < 0.25
+
+
+def close_up_chance(sight: Sight) -> float:
+    return sigmoid(160 * sight.contrasts["close"] - 0.8)
+
+
 def frames(hearing: Hearing) -> dict[str, float]:
-    phrases = {"a close up of": 0.3} if hearing.sight.contrast("close") > 0.025 else {}
-    if hearing.looks.is_colourless:
+    phrases = {"a close up of": doubt_of(close_up_chance(hearing.sight)), "a view of": _EMPTY}
+    if hearing.sight.looks.is_colourless:
         phrases["a black and white photo of"] = 0.05
-    return phrases | {"a view of": 1.6}
+    return phrases
 
 
 def backdrops(hearing: Hearing) -> dict[str, float]:
-    colour, share = next(iter(hearing.looks.surround().items()))
+    colour, share = next(iter(hearing.sight.looks.surround().items()))
     is_sky = colour in ("blue", "gray", "white") and hearing.sight.outdoors > 0.5
-    if share < 0.7 or is_sky or hearing.looks.is_colourless:
+    if share < 0.7 or is_sky or hearing.sight.looks.is_colourless or _is_dim(hearing.sight):
         return {}
     colour = "dark" if colour == "black" else colour
     return {f"against a {'mostly ' * (share < 0.9)}{colour} background": 0.7}
@@ -47,18 +66,20 @@ def backdrops(hearing: Hearing) -> dict[str, float]:
 
 def shades(hearing: Hearing, peopled: bool) -> dict[str, float]:
     """The colours that fill most of the frame."""
-    (first, most), (second, next_most), (third, least) = list(hearing.looks.palette().items())[:3]
+    (first, most), (second, next_most), (third, least) = list(
+        hearing.sight.looks.palette().items()
+    )[:3]
     lists = [first] * (most > 0.55 and first not in ("black", "white")) + [
         f"{first} and {second}"
     ] * (next_most > 0.12)
     lists += [f"{first}, {second} and {third}"] * (least > 0.08)
-    if hearing.looks.is_colourless:
+    if hearing.sight.looks.is_colourless:
         lists = ["gray", "black and gray"]
     forms = ("in shades of {}", "mostly in shades of {}")
     if peopled:  # "In shades of brown" could be read as being about their skin.
         forms = ("in a {} setting", "in a mostly {} setting")
     # Always true, but any likely thing in the image says more.
-    phrases = {form.format(each): 2.0 for each in lists for form in forms}
-    if hearing.looks.brightness < 0.2:
-        phrases |= {"in a dark setting": 1.2, "in a mostly dark setting": 1.2}
-    return phrases
+    doubt = _EMPTY if hearing.sight.looks.is_colourless else _PALETTE
+    phrases = {form.format(each): doubt for each in lists for form in forms}
+    dark = ("in a dark setting", "in a mostly dark setting") * (first == "black")
+    return dict.fromkeys(dark, _PALETTE) | phrases

@@ -11,6 +11,7 @@ from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search, ask
 from cutline.search.polishing import edits
 from cutline.search.polishing.judges import Hearing
+from cutline.search.polishing.light import DAYLIGHT
 
 CLOSING_LENGTH = 4  # "On a dreary day".
 _CONVINCING = 0.98  # The classifier's probability at which a sentence carries its mood.
@@ -87,7 +88,7 @@ def with_closing(
 ) -> Iterator[tuple[Sentence, float]]:
     by_day = (
         hearing.sight.outdoors > 0.5
-        and hearing.sight.contrast("day") > 0
+        and hearing.sight.contrasts["day"] > DAYLIGHT
         and "day" not in sentence.text
     )
     for word in adjectives(mood, None):

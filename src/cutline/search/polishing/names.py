@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from cutline.english.phrases import Sentence
-from cutline.english.tagging import Word
+from cutline.english.tagging import NOUNS, Word
+from cutline.english.vocabulary import word_set
 from cutline.options.controls import BLANKS
 from cutline.phrasebook.lexicon import lexicon
 from cutline.phrasebook.sight import Sight
@@ -20,7 +21,7 @@ _KINDS = {
     "make": ("I bought a new", "from the dealer and I like the brand.", 0.0),
 }
 _MADE = ("vehicle", "object", "clothing", "food", "drink")
-_OWNED = (*_MADE, "furniture", "place", "picture")
+_OWNED = (*_MADE, "furniture", "place", "picture", "structure", "plant")
 
 
 def is_name(text: str) -> bool:
@@ -35,7 +36,11 @@ def name_places(text: str, sentence: Sentence, hearing: Hearing) -> Search[list[
     gaps = [(before, text, after) for before, after, _ in _KINDS.values()]
     fits = dict(zip(_KINDS, (yield from ask(hearing.judges.lasting_fit, gaps)), strict=True))
     kind = max(_KINDS, key=lambda each: fits[each] + _KINDS[each][2])
-    places = _places(Word(text, "NAME"), kind, sentence, hearing.sight)
+    name = Word(text, "NAME")
+    # Beside the rest, a name claims someone who is not there, so that is the last resort.
+    beside = sentence.extended(Word("near" if sentence.has("with") else "with", "ADP"), name)
+    places = list(_places(name, kind, sentence, hearing.sight))
+    places = [each for each in places if hearing.allows(each[0])] or [(beside, 0)]
     # A template that opens with "a" leaves no room there for a name.
     opening = takewhile(lambda slot: slot not in BLANKS, hearing.options.template_slots)
     wants_a = [slot.lower() for slot in opening][-1:] in (["a"], ["an"])
@@ -60,14 +65,10 @@ def _places(name: Word, kind: str, sentence: Sentence, sight: Sight) -> Iterator
         elif "toy" in entry.classes and single:
             yield sentence.spliced(phrase.end, phrase.end, named), 0.4 - late
     subject = sentence.subject
-    uncounted = subject is not None and sentence.words[subject.start].tag in (
-        "DET",
-        "NOUN",
-        "NOUNS",
-    )
+    first = sentence.at(subject.start if subject else 0)
+    uncounted = first.tag in ("DET", "ADJ", *NOUNS) and first.text not in word_set("quantity")
     if subject and uncounted and edits.subject_kind(sentence, sight) in _OWNED:
         owner = Word(f"{name.text}'s", "POSSESSIVE")
         yield sentence.spliced(subject.start, subject.body, [owner]), 0
         end, belonging = sentence.group_end(subject), [Word("owned", "VERBED"), Word("by", "ADP")]
         yield sentence.spliced(end, end, [*belonging, name]), -0.08
-    yield sentence.extended(Word("near" if sentence.has("with") else "with", "ADP"), name), -0.1

@@ -7,10 +7,11 @@ from cutline.english.phrases import NounPhrase, Sentence
 from cutline.english.tagging import NOUNS, Word, is_unmistakable
 from cutline.english.vocabulary import UNIVERSAL, dictionary, word_set
 from cutline.phrasebook.lexicon import lexicon
-from cutline.search.polishing.details import adjectives_for, with_company
+from cutline.search.polishing.details import with_company
 from cutline.search.polishing.drafting import COSINE_WEIGHT, merit
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.lengths import shorter_forms
+from cutline.search.polishing.looks import adjectives_for
 from cutline.search.polishing.wording import within_the_rules
 
 _NEAREST = 160

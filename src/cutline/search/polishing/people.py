@@ -10,8 +10,8 @@ from cutline.phrasebook.sight import Sight
 from cutline.search.polishing.edits import things
 from cutline.search.rules import listed
 
-CLOSE_CALL = 0.018  # Of cosine, between the words for the two genders.
-_LEAN = 0.011  # By which SigLIP favours "man" and "boy" when the photo is halfway.
+CLOSE_CALL, _CLEARLY = 0.008, 0.016  # Of cosine, between the words for the two genders.
+_LEAN = 0.003  # By which SigLIP favours "man" and "boy" when the photo is halfway.
 _PAIRS = (("man", "woman"), ("boy", "girl"))
 _OTHER = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 _OWNS = {"man": "his", "boy": "his", "woman": "her", "girl": "her"}
@@ -53,9 +53,9 @@ def with_gender_checked(
     if entry is None or said is None:
         return sentence
     lead = _lead(said, sight)
-    if lead >= (-CLOSE_CALL if close_call is None else close_call):
+    if lead >= (-_CLEARLY if close_call is None else close_call):
         return sentence
-    if lead > -CLOSE_CALL or sentence.is_plural(phrase):
+    if lead > -_CLEARLY or sentence.is_plural(phrase):
         return without_gender(sentence)
     other = _OTHER[said]
     word = entry.word.replace(said, other) if said in entry.word.split() else other

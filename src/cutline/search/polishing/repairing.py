@@ -9,12 +9,13 @@ from cutline.phrasebook.lexicon import Entry, lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
+from cutline.search.polishing.colours import recoloured
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.people import with_gender_checked
 from cutline.search.polishing.sharpening import Proposal, best_change
 
-_DOUBTED = 0.3  # The chance of being there below which a thing is questioned.
-_MARGIN, _CUT_MARGIN, _QUALITY_MARGIN = 0.005, 0.008, 0.02
+_DOUBTED = 0.45  # The chance of being there below which a thing is questioned.
+_MARGIN, _CUT_MARGIN, _QUALITY_MARGIN = 0.0, 0.008, 0.02
 _FAR_OFF = 0.07  # Below the cosine of the nearest sentence in the book.
 # The matcher overlooks these, so their absence takes more proof.
 _OVERLOOKED = ("place", "part", "structure", "clothing", "picture", "plant", "person")
@@ -110,7 +111,7 @@ def _replacements(
     likely = [each for each in sight.common_things[:16] if sight.entry_presence(each) > 0.4]
     person = [lexicon().roots["person"]] if any(each.kind == "person" for each in likely) else []
     for new in dict.fromkeys(filter(None, (sight.lead, *likely, *person))):
-        if new in named or new.is_related(old) or edits.is_vague(new):
+        if new in named or new.is_related(old) or new.is_vague:
             continue
         if old.kind == "person" and (
             new.kind != "animal" or person or peopled or sight.may_be_a_person(new)
@@ -139,10 +140,4 @@ def _qualities(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
     """Another gender, or another colour, where the image speaks against the one given."""
     if (regendered := with_gender_checked(sentence, sight, close_call=None)) != sentence:
         yield regendered
-    for phrase, thing in edits.things(sentence, sight):
-        for at in range(phrase.body, phrase.head):
-            said = lexicon().qualities.get(sentence.words[at].text.lower())
-            if said and said.kind == "color":
-                seen = edits.colour_of(thing, sight)
-                if not sentence.has(seen.word) and not seen.is_related(said):
-                    yield sentence.spliced(at, at + 1, [Word(seen.word, "ADJ")])
+    yield from recoloured(sentence, sight, doubted=0.5)

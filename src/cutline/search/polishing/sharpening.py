@@ -9,14 +9,15 @@ from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
 from cutline.search.polishing import edits
-from cutline.search.polishing.details import telling_details
+from cutline.search.polishing.colours import recoloured
 from cutline.search.polishing.judges import Hearing
+from cutline.search.polishing.looks import telling_details
 
 # Margins, in cosine. A noun's falls as its word alone gains, but never below the least.
 _NOUN_MARGIN, _LEAST_MARGIN = 0.022, 0.002
-_LEAD_MARGIN, _PLAINLY_THERE = -0.008, 0.9
+_LEAD_MARGIN, _PLAINLY_THERE = -0.008, 0.65
 _COLOUR_MARGIN, _ACTION_MARGIN = 0.012, 0.012
-_DETAIL_MARGIN, _DOUBT_MARGIN = 0.0, 0.008
+_DETAIL_MARGIN, _DOUBT_MARGIN = 0.0, 0.004
 _ROOM_FOR_DETAIL = 11  # Words.
 _TRIED_A_ROUND, _ROUNDS = 4, 3
 _SENSE_LOST = 3.0  # The most log-probability that a change may cost the verbs and prepositions.
@@ -49,7 +50,7 @@ def proposals(sentence: Sentence, hearing: Hearing) -> Iterator[Proposal]:
                 continue
             if named := edits.renamed(sentence, phrase, lead, sight):
                 yield Proposal(named, _LEAD_MARGIN, sight.score(lead) - sight.score(old))
-    for result in edits.requalified(sentence, sight):
+    for result in recoloured(sentence, sight, doubted=0.2):
         yield Proposal(result, _COLOUR_MARGIN, _COLOUR_MARGIN / 2)
     if sentence.length <= _ROOM_FOR_DETAIL:
         for result, doubt in telling_details(sentence, hearing):

@@ -19,7 +19,7 @@ _CLOSE_UP, _PHOTO = (parsed(f"A {kind} of it").words[:3] for kind in ("close up"
 
 
 def blank_frame(hearing: Hearing) -> Sentence | None:
-    looks = hearing.looks
+    looks = hearing.sight.looks
     return parsed(f"A blank {next(iter(looks.palette()))} image") if looks.is_blank else None
 
 
@@ -28,7 +28,7 @@ def as_a_document(sentence: Sentence, hearing: Hearing) -> Sentence:
     sight = hearing.sight
     kinds = [lexicon().find(word, "picture") for word in _WRITTEN]
     kind = max(kinds, key=lambda each: sight.score(sight.best(each)))
-    if not hearing.looks.is_flat or sight.salience[sight.best(kind).row] < _CLEARLY_WRITTEN:
+    if not hearing.sight.looks.is_flat or sight.salience[sight.best(kind).row] < _CLEARLY_WRITTEN:
         return sentence
     senses = filter(None, map(sight.sense, sentence.words))
     named = (entry for entry in senses if "photo" not in entry.classes)

@@ -10,10 +10,10 @@ from cutline.english.vocabulary import word_classes, word_set
 from cutline.options.controls import BLANKS, LONGEST
 from cutline.search.polishing import edits
 from cutline.search.polishing.closings import closed, with_the
-from cutline.search.polishing.details import adjectives_for
 from cutline.search.polishing.hedging import actions, without_verb
 from cutline.search.polishing.judges import Hearing
 from cutline.search.polishing.lengths import at_length
+from cutline.search.polishing.looks import adjectives_for
 
 _BODIES = 24
 _SHORT_COST = 0.03
@@ -95,7 +95,9 @@ def _as_the_opening_needs(sentence: Sentence, lead: Words, hearing: Hearing) -> 
     if sentence.words[0].text == "a" and first.body == first.head:
         offers = adjectives_for(sentence.head(first), hearing)
         for word in sorted(offers, key=offers.__getitem__):
-            if indefinite_article(word) == article and offers[word] < 0.1:
+            if indefinite_article(word) == article and (
+                offers[word] < 0.1 or word in word_set("seldom wrong")
+            ):
                 return edits.described(sentence, first, word)
     frame = "a photo of it" if article == "a" else "an image of it"
     return Sentence(parsed(frame).words[:-1] + sentence.words)

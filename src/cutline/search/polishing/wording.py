@@ -146,7 +146,10 @@ def _other_heads(sentence: Sentence, phrase: NounPhrase, sight: Sight) -> Iterat
         # "Fruit and an apple" names the apple twice, and "in a place" says nothing.
         twice = others.has(name.word) or any(name.word in each.classes for each in named)
         empty = cost >= _VAGUE and phrase != sentence.subject and entry.kind not in _EVER_NAMED
-        empty = empty or (cost >= _VAGUE and sentence.at(phrase.head - 1).tag == "NOUN")
+        leaned_on = (
+            sentence.at(phrase.head - 1).tag == "NOUN" or sentence.at(phrase.end).text == "of"
+        )
+        empty = empty or (cost >= _VAGUE and leaned_on)
         if not (twice or empty) and (result := sentence.with_noun(phrase, name)):
             yield result, cost
 
@@ -157,7 +160,7 @@ def _other_names(entry: Entry, sight: Sight) -> Iterator[tuple[Name, float]]:
     if entry.word.split()[-1] not in entry.classes and (last := edits.last_word_of(entry)):
         yield last, _GENERAL
     for steps, general in enumerate((each for each in entry.lineage[1:] if each.sayable), 1):
-        vague = edits.is_vague(general) or (general.parent is None and entry.kind != "person")
+        vague = general.is_vague or (general.parent is None and entry.kind != "person")
         # A runway is filed under roads, but nobody calls it one.
         loose = entry.kind in ("place", "structure") and general.word not in entry.word
         doubt = _VAGUE * (vague + loose + (vague and entry.kind not in _EVER_NAMED))

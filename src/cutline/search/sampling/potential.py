@@ -77,7 +77,7 @@ class SoftSentences:
 
         self._ids, self._ends = matcher.tokenize([" ".join((*c.before, *c.words)) for c in chains])
         self._embeddings = matcher.model.text_model.embeddings.token_embedding
-        pieces = [matcher.pieces(word) for word in tokens]
+        pieces = [matcher.tokens.of_word(word) for word in tokens]
         sizes = torch.tensor(list(map(len, pieces)), device=device)
         flat = torch.tensor([piece for each in pieces for piece in each], device=device)
         self._matcher_table = functional.embedding_bag(
@@ -85,8 +85,12 @@ class SoftSentences:
         ).float()
         self._matcher_sources = _sources(
             [
-                [-1] * (len(matcher.opening) + sum(len(matcher.pieces(w)) for w in chain.before))
-                + [row_of.get(slot, -1) for slot in chain.slots for _ in matcher.pieces(slot.word)]
+                [-1] * len(matcher.tokens.of_start(" ".join(chain.before)))
+                + [
+                    row_of.get(slot, -1)
+                    for slot in chain.slots
+                    for _ in matcher.tokens.of_word(slot.word)
+                ]
                 for chain in chains
             ],
             self._ids,

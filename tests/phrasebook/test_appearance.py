@@ -3,7 +3,7 @@ import pytest
 import torch
 from PIL import ImageColor
 
-from cutline.search.polishing.appearance import Appearance
+from cutline.phrasebook.appearance import Appearance
 
 
 def frame(colour):

@@ -1,6 +1,5 @@
 """What the pixels settle, where the matcher only guesses: a blank frame, a flat page, colours."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,9 +7,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from torch import Tensor
 
-from cutline.models.regions import REGIONS_A_SIDE
+from cutline.phrasebook.layout import SIDE, Scores
 
-_NAMES = (
+COLOURS = (
     "black",
     "gray",
     "white",
@@ -48,11 +47,11 @@ class Appearance:
 
     @cached_property
     def _named(self) -> NDArray[np.intp]:
-        """Each pixel's colour, as its place in `_NAMES`."""
+        """Each pixel's colour, as its place in `COLOURS`."""
         hue, saturation, value = np.moveaxis(
             np.array(Image.fromarray(self._pixels).convert("HSV")) / 255, 2, 0
         )
-        by_hue = np.array([_NAMES.index(name) for name in _HUES.values()])
+        by_hue = np.array([COLOURS.index(name) for name in _HUES.values()])
         named = by_hue[np.searchsorted(list(_HUES), hue * 360)]
         warm = (hue * 360 > 8) & (hue * 360 < 52)
         exceptions = {
@@ -60,9 +59,9 @@ class Appearance:
             "white": (saturation < 0.12) & (value > 0.82),
             "gray": saturation < 0.16,
             "brown": warm & ((value < 0.7) | (saturation < 0.45)),
-            "pink": (named == _NAMES.index("red")) & (saturation < 0.4) & (value > 0.7),
+            "pink": (named == COLOURS.index("red")) & (saturation < 0.4) & (value > 0.7),
         }
-        return np.select(list(exceptions.values()), list(map(_NAMES.index, exceptions)), named)
+        return np.select(list(exceptions.values()), list(map(COLOURS.index, exceptions)), named)
 
     def palette(self, top: float = 1.0) -> dict[str, float]:
         """The share of each colour, the commonest first, in the frame or its upper part."""
@@ -74,16 +73,16 @@ class Appearance:
         strips = (self._named[:edge], side[:, :edge], side[:, -edge:])
         return _shares(np.concatenate([strip.ravel() for strip in strips]))
 
-    def share_within(self, regions: Sequence[int], colour: str) -> float:
-        """The most that a colour fills of any of these cells of the matcher's grid."""
-        rows = np.array_split(self._named, REGIONS_A_SIDE)
-        cells = (
-            np.array_split(rows[row], REGIONS_A_SIDE, axis=1)[column]
-            for row, column in (divmod(region, REGIONS_A_SIDE) for region in regions)
-        )
-        return max(_shares(cell)[colour] for cell in cells)
+    @cached_property
+    def cells(self) -> Scores:
+        """The share of each of `COLOURS` in each cell of a layout."""
+        lines = np.arange(len(self._named)) * SIDE // len(self._named)
+        places = (lines[:, None] * SIDE + lines) * len(COLOURS) + self._named
+        counts = np.bincount(places.ravel(), minlength=SIDE**2 * len(COLOURS)).reshape(SIDE**2, -1)
+        shares: Scores = counts / counts.sum(1, keepdims=True).clip(min=1)
+        return shares
 
 
 def _shares(named: NDArray[np.intp]) -> dict[str, float]:
-    shares = np.bincount(named.ravel(), minlength=len(_NAMES)) / max(1, named.size)
-    return {_NAMES[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
+    shares = np.bincount(named.ravel(), minlength=len(COLOURS)) / max(1, named.size)
+    return {COLOURS[at]: float(shares[at]) for at in np.argsort(-shares, kind="stable")}
