@@ -50,6 +50,7 @@ def combination(chance, caption):
     while True:
         options = {"neutral": chance.random() < 0.3}
         words = [word.lower() for word in words_of(caption) if len(word) > 3]
+        words = words or words_of(caption)[-1:]
         if chance.random() < 0.6:
             options["ban"] = chance.sample(BANS, 2) + chance.sample(words, 1)
         if chance.random() < 0.5:

@@ -110,3 +110,18 @@ def test_a_required_verb_that_needs_an_object_gets_one(seen):
 @pytest.mark.parametrize("which", range(4))
 def test_a_required_next_is_next_to_something(seen, which):
     assert re.search(r"\bnext to \w", caption(seen[which], include="next").text)
+
+
+@pytest.mark.parametrize("word", ["beside", "across", "under", "front"])
+def test_a_required_preposition_leads_to_something(seen, word):
+    assert re.search(rf"\b{word} \w", caption(seen[1], include=word).text)
+
+
+def test_a_required_size_takes_the_place_of_its_opposite(seen):
+    text = caption(seen[1], edit="A large cup.", include="small").text
+    assert "small" in text and "small large" not in text
+
+
+def test_a_name_is_one_of_several_and_not_one_more(seen):
+    text = caption(seen[0], edit="Cats on a couch.", include="Biscuit").text
+    assert text.startswith("Cats, including Biscuit")

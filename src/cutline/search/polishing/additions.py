@@ -9,7 +9,7 @@ from cutline.english.tagging import NOUNS, Word
 from cutline.english.vocabulary import word_set
 from cutline.phrasebook.lexicon import Entry
 from cutline.phrasebook.sight import Sight
-from cutline.search.polishing.edits import AROUND, mentions, subject_kind, things
+from cutline.search.polishing.edits import AROUND, implies, mentions, subject_kind, things
 
 _LIKELY, _USUAL = 0.75, 0.08
 
@@ -48,7 +48,7 @@ def additions(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
             fits = not placed and (same_host or (link == "in" and same_subject))
         else:
             fits = same_host
-        if not fits or mentions(sentence, offer.thing, sight):
+        if not fits or mentions(sentence, offer.thing, sight) or implies(sentence, offer.thing):
             continue
         if not any(_may_be_the_same(offer.thing, other, sight) for other in named):
             yield sentence.extended(*words)

@@ -57,7 +57,7 @@ def least_doubtful(
             and _nouns(each.words).isdisjoint(sentence.content)
         ]
         for (_, closed), (doubt, chosen) in list(best.items()):
-            for detail in (each for each in allowed if _is_new(each, chosen)):
+            for detail in (each for each in allowed if _goes_with(each, chosen)):
                 length = sentence.length + _added_length((*chosen, detail))
                 state = (length, closed or detail.closes)
                 if length <= high and doubt + detail.doubt < best.get(state, (math.inf,))[0]:
@@ -67,8 +67,11 @@ def least_doubtful(
             yield assembled(sentence, chosen, link), doubt
 
 
-def _is_new(detail: Detail, chosen: Sequence[Detail]) -> bool:
-    """Whether it repeats no noun. Things in the very same place are listed together."""
+def _goes_with(detail: Detail, chosen: Sequence[Detail]) -> bool:
+    """Whether it repeats no noun, though things in the very same place are listed together."""
+    after = [each for each in (*chosen, detail) if each.role in _AFTER]
+    if len(after) > 1 and any(each.closes and each.role == "position" for each in after):
+        return False  # It would be moved away from the thing that it places.
     nouns = _nouns(detail.words + detail.place)
     return all(
         nouns.isdisjoint(_nouns(each.words + each.place * (each.place != detail.place)))

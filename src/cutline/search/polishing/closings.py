@@ -12,7 +12,17 @@ from cutline.phrasebook.sight import Sight
 from cutline.search.polishing import edits
 from cutline.search.polishing.colours import colour_of
 
-_POSITIONS = ("nearby", "picture", "center", "frame", "background", "foreground", "left", "right")
+_POSITIONS = (
+    "nearby",
+    "picture",
+    "center",
+    "frame",
+    "background",
+    "foreground",
+    "left",
+    "right",
+    "side",
+)
 _ARTICLES = ("a", "an", "the")
 _SETTINGS = ("place", "structure", "furniture")
 _THE = Word("the", "DET")

@@ -18,6 +18,7 @@ from cutline.search.polishing.people import may_be_someone
 _MOST = 8
 _LEAST_AREA = 0.004  # Of the frame. A smaller box is seldom right, or worth a word.
 _ALIVE = ("person", "animal")
+_OTHER = Word("other", "ADJ")
 
 
 class Other(NamedTuple):
@@ -38,12 +39,14 @@ def others(sentence: Sentence, hearing: Hearing) -> list[Other]:
     )
     found = list(_boxed(named, crowded, hearing))
     for entry in unnamed_things([*named, *(each.entry for each in found)], sight):
-        implied = any(word.startswith(entry.word) for word in sentence.content)  # By "snowy".
+        implied = edits.implies(sentence, entry)
         if not implied and not any(entry.is_related(each) for each in hearing.boxes):
             several = sight.book.usage.comes_in_numbers(entry) and plural_chance(entry, sight) > 0.8
             words = edits.bare(entry, several).words
             chance = chance_besides(named, entry, sight)
             found.append(Other(entry, words, chance, framing.places(entry, sight)))
+    if any(word.tag == "NAME" for word in sentence.words):  # It may stand for any one of these.
+        found = [each for each in found if each.entry.kind not in _ALIVE or each.words[0] == _OTHER]
     found = [each for each in found if not may_be_someone(each.entry, sight)]
     return sorted(found, key=lambda each: -each.chance)[:_MOST]
 
@@ -71,7 +74,7 @@ def unnamed_things(named: Sequence[Entry], sight: Sight) -> list[Entry]:
     )
     for entry in likeliest:
         belongs = entry.kind in ("picture", "clothing") or entry.classes & {"vehicle part", "meal"}
-        surrounds = is_scene(entry) or ("building" in entry.classes and sight.outdoors < 0)
+        surrounds = is_scene(entry) or (entry.classes & {"building", "sky"} and sight.outdoors < 0)
         if belongs or surrounds or entry.is_vague or entry.word in word_set("two-faced"):
             continue
         if entry.kind == "person":
@@ -124,7 +127,7 @@ def _bystanders(boxed: Boxed) -> Iterator[Other]:
     """The people besides the one that a caption is about, who is taken to be the largest."""
     subject, *rest = sorted(boxed.boxes, key=area, reverse=True)
     if len(rest) > 1:
-        words = (Word("other", "ADJ"), Word("people", "NOUNS"))
+        words = (_OTHER, Word("people", "NOUNS"))
         behind = all(2 * area(each) < area(subject) for each in rest)
         places = {"in the background": 0.97} if behind else {}
         yield Other(lexicon().roots["person"], words, 0.93, places)

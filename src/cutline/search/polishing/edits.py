@@ -29,6 +29,12 @@ def mentions(sentence: Sentence, entry: Entry, sight: Sight) -> bool:
     return spelt or any(entry.is_related(other) or entry.word == other.word for other in senses)
 
 
+def implies(sentence: Sentence, entry: Entry) -> bool:
+    """Whether a word is made from this thing's, as "snowy" and "skateboarder" are."""
+    endings = tuple(entry.word + each for each in ("y", "er", "ers", "ing"))
+    return any(word.endswith(endings) for word in sentence.content)
+
+
 def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) -> Sentence | None:
     """The phrase with a new head, unless that names one thing twice or does not go there."""
     old = sight.sense(sentence.words[phrase.head])
@@ -97,8 +103,10 @@ def cuts(sentence: Sentence) -> tuple[Sentence, ...]:
     spans = list(sentence.optional_spans())
     for phrase, start, end in sentence.modifier_spans():
         head = sentence.words[phrase.head].text
-        # "A surface" and "a sky" say nothing, and "a zebra by a zebra" has lost their difference.
-        if head.lower() in lexicon().senses and sentence.text.count(head) == 1 and head != "sky":
+        senses = lexicon().senses.get(head.lower(), ())
+        # "With a face" and "a sky" say nothing, and "a zebra by a zebra" has lost the difference.
+        plain = head == "sky" or all(entry.kind == "part" for entry, _ in senses)
+        if not plain and sentence.text.count(head) == 1:
             spans.append((start, end))
     return tuple(sentence.spliced(start, end) for start, end in dict.fromkeys(spans))
 
@@ -142,7 +150,9 @@ def described(sentence: Sentence, phrase: NounPhrase, adjective: str) -> Sentenc
         return sentence.spliced(
             at, phrase.head, sorted([*kept, word], key=lambda each: each.tag != "ADJ")
         )
-    return sentence.spliced(at, at, [word])
+    sizes = word_set("small") | word_set("large")
+    replaces = adjective in sizes and sentence.words[at].text in sizes and at < phrase.head
+    return sentence.spliced(at, at + replaces, [word])
 
 
 def dressed(sentence: Sentence, garment: tuple[Word, ...]) -> Sentence:

@@ -154,7 +154,15 @@ def _things_after(
         reached = sentence.group_end(first)
         for phrase, entry in edits.things(sentence, sight):
             sure = entry.is_thing and sight.entry_presence(entry) > _WORTH_KEEPING
-            if first.start <= phrase.start < reached and sure and entry.kind != "picture":
+            a_game = phrase.start == verb + 1 and edits.is_fixed(
+                sentence, phrase
+            )  # "Playing ball".
+            if (
+                first.start <= phrase.start < reached
+                and sure
+                and not a_game
+                and entry.kind != "picture"
+            ):
                 counts = sentence.head(first).text.removesuffix("s") in word_set("AMOUNT")
                 yield first, first if counts else phrase, entry
                 break
@@ -185,6 +193,8 @@ def _says_where(link: str, thing: Entry, action: str | None, follows: bool, sigh
 
 
 def _plain_link(stem: Sentence, thing: Entry, action: str, old: str, sight: Sight) -> str | None:
+    if edits.implies(stem, thing) and old not in edits.AROUND:
+        return None
     if "sky" in thing.classes:
         return "under"
     if edits.is_a_setting(thing):
@@ -198,8 +208,7 @@ def _plain_link(stem: Sentence, thing: Entry, action: str, old: str, sight: Sigh
     host = edits.subject_kind(stem, sight)
     holds = host in ("person", "animal", "object") and thing.kind in _CARRIED
     holds = holds and "gathering" not in thing.classes
-    implied = stem.subject and thing.word in stem.head(stem.subject).text  # By "skateboarder".
-    if old == "like" or implied:
+    if old == "like":
         return None
     if old in ("behind", "over", "under", "at", "past") and holds:
         return _beside(stem)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cutline.english.phrases import A, NounPhrase, Sentence, is_countable, phrase_words
 from cutline.english.tagging import DETERMINERS, NOUNS, VERBS, Word
-from cutline.english.vocabulary import dictionary, word_set
+from cutline.english.vocabulary import closed_classes, dictionary, word_set
 from cutline.phrasebook.lexicon import Entry, Name
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search
@@ -19,6 +19,7 @@ from cutline.search.rules import OPEN_ENDED, holds
 
 _AND = Word("and", "CCONJ")
 _OCCASIONS = {name: link for link in ("at", "in") for name in word_set(f"occasion {link}")}
+_PREPOSITIONS = {"next": "next to", "front": "in front of", "top": "on top of"}
 _SENSE_WEIGHT = 0.03  # Of the language model's log-probability, against merit.
 
 
@@ -87,10 +88,11 @@ def _word_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed
         if words[0].tag not in ("ADP", "ADV", "SCONJ") and words[-1].tag in NOUNS:
             yield from _noun_places(text, sentence, sight)
         return
-    if text == "next":  # In a caption it is always "next to".
-        yield from _next_to(sentence, sight)
-        return
     tags = dictionary().get(text.lower(), {"NOUN"})
+    if "ADP" in tags or text in _PREPOSITIONS:
+        yield from _link_places(_PREPOSITIONS.get(text, text), sentence, sight)
+    if text == "next":  # In a caption it is always "next to".
+        return
     is_noun = not tags.isdisjoint(NOUNS)
     if is_noun:
         yield from _noun_places(text, sentence, sight)
@@ -107,20 +109,30 @@ def _word_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed
     if "VERB" in tags and not is_noun and "ADJ" not in tags:
         yield sentence.extended(Word("ready", "ADJ"), Word("to", "PART"), Word(text, "VERB")), -0.1
     if "ADV" in tags and "ADJ" not in tags:
-        yield sentence.extended(Word(text, "ADV")), -0.03 - 0.2 * ("ADP" in tags)
+        yield sentence.extended(Word(text, "ADV")), -0.03 - 0.6 * ("ADP" in tags)
         for at, word in enumerate(sentence.words, 1):
             if word.tag in VERBS and sentence.at(at).tag == "ADP" and "ADP" not in tags:
                 yield sentence.spliced(at, at, [Word(text, "ADV")]), 0
 
 
-def _next_to(sentence: Sentence, sight: Sight) -> Iterator[Placed]:
-    link = Word("next to", "ADP")
-    for at, word in enumerate(sentence.words):
-        if word.text in word_set("beside"):
-            yield sentence.spliced(at, at + 1, [link]), 0
-    named = [entry for _, entry in edits.things(sentence, sight)]
-    for entry in unnamed_things(named, sight)[:2]:
-        yield sentence.extended(link, *edits.bare(entry).words), -0.05
+def _link_places(text: str, sentence: Sentence, sight: Sight) -> Iterator[Placed]:
+    """A preposition in place of another, or before one more thing."""
+    link, beside = Word(text, "ADP"), word_set("beside")
+    for phrase in sentence.phrases:
+        old = sentence.at(phrase.start - 1)
+        if old.tag == "ADP" and old.text != "of":
+            usual = sight.book.usage.takes(text, sentence.head(phrase).text)
+            alike = {text, old.text} <= beside or text in closed_classes().get(
+                f"for {old.text}", ()
+            )
+            yield (
+                sentence.spliced(phrase.start - 1, phrase.start, [link]),
+                0 if alike else usual - 0.3,
+            )
+    if text in beside or text == "with":
+        named = [entry for _, entry in edits.things(sentence, sight)]
+        for entry in unnamed_things(named, sight)[:2]:
+            yield sentence.extended(link, *edits.bare(entry).words), -0.05
 
 
 def _aptness(adjective: str, sentence: Sentence, phrase: NounPhrase, sight: Sight) -> float:
@@ -238,4 +250,4 @@ def _from_the_book(text: str, sentence: Sentence, hearing: Hearing) -> Iterator[
     for found, cosine in sight.nearest_with([text], 8):
         if mended := within_the_rules(found, hearing):
             strays = subject is not None and not edits.mentions(mended, subject, sight)
-            yield mended, 2 * (cosine - sight.neighbours[0].cosine) - 0.3 * strays
+            yield mended, 2 * (cosine - sight.neighbours[0].cosine) - 0.1 - 0.5 * strays

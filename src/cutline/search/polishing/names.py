@@ -11,6 +11,7 @@ from cutline.phrasebook.lexicon import lexicon
 from cutline.phrasebook.sight import Sight
 from cutline.search.batching import Search, ask
 from cutline.search.polishing import edits
+from cutline.search.polishing.assembly import COMMA
 from cutline.search.polishing.judges import Hearing
 
 Placed = tuple[Sentence, float]  # With what its kind of placement adds to its merit.
@@ -38,7 +39,8 @@ def name_places(text: str, sentence: Sentence, hearing: Hearing) -> Search[list[
     kind = max(_KINDS, key=lambda each: fits[each] + _KINDS[each][2])
     name = Word(text, "NAME")
     # Beside the rest, a name claims someone who is not there, so that is the last resort.
-    beside = sentence.extended(Word("near" if sentence.has("with") else "with", "ADP"), name)
+    taken = sentence.has("with") or hearing.rules.bars("with")
+    beside = sentence.extended(Word("near" if taken else "with", "ADP"), name)
     places = list(_places(name, kind, sentence, hearing.sight))
     places = [each for each in places if hearing.allows(each[0])] or [(beside, 0)]
     # A template that opens with "a" leaves no room there for a name.
@@ -58,8 +60,10 @@ def _places(name: Word, kind: str, sentence: Sentence, sight: Sight) -> Iterator
         if lives and single:
             yield sentence.spliced(phrase.start, phrase.end, [name]), 0.9 - late
             yield sentence.spliced(phrase.end, phrase.end, named), 0.5 - late
-        elif lives and phrase == sentence.subject and not sentence.agrees_with(phrase):
-            yield Sentence((name, Word("with", "ADP"), *sentence.words)), 0.1
+        elif lives and phrase == sentence.subject:
+            end = sentence.group_end(phrase)
+            aside = [COMMA, Word("including", "ADP"), name, *[COMMA] * (end < len(sentence.words))]
+            yield sentence.spliced(end, end, aside), 0.3
         elif entry.kind in _MADE and kind == "make":
             yield sentence.spliced(phrase.head, phrase.head, [name]), 1.2 - late
         elif "toy" in entry.classes and single:
