@@ -23,7 +23,7 @@ from cutline.search.polishing.shaping import shaped
 from cutline.search.polishing.sharpening import sharpened
 from cutline.search.polishing.wording import around_barred_words, within_the_rules
 
-_HEARD = 5  # Drafts that the matcher chooses between.
+_HEARD = 3  # Drafts that the matcher chooses between.
 _LENDERS = 16  # Drafts whose words the controls may borrow.
 _LONG = 15  # Words, from which a caption needs more things than the matcher can be sure of.
 _OVERLAPS = (0.4, 0.7, 0.99)  # The share of words that two captions may have in common, in turn.

@@ -61,6 +61,7 @@ class Sight(Naming):
         self.book, self.vector, self.looks = book, vector, Appearance(pixels)
         self.sentence_scores = sentence_scores  # Cosines with the book's sentences.
         self.neighbours = self.nearest(_NEIGHBOURS)
+        self._priors: dict[Entry, float] = {}
 
     def corrected(self, evidence: Mapping[Entry, float]) -> "Sight":
         """A copy with more evidence, in log-odds. What tells against a thing tells against its
@@ -143,10 +144,11 @@ class Sight(Naming):
 
     def log_odds(self, entry: Entry) -> float:
         """A logistic regression's, on a model's marking of 7,600 words against 260 photos."""
-        prior = _BY_TYPE.get(entry.kind, 0) + 0.7 * (is_scene(entry) or is_unremarked(entry))
-        prior += entry is self.dominant
-        prior -= 0.35 * bool(entry.members) + 0.45 * (entry.names[0].mark == "mass")
-        return self.evidence.item(entry.row) + self._said(entry, entry.word) + prior
+        if entry not in self._priors:
+            prior = _BY_TYPE.get(entry.kind, 0) + 0.7 * (is_scene(entry) or is_unremarked(entry))
+            prior -= 0.35 * bool(entry.members) + 0.45 * (entry.names[0].mark == "mass")
+            self._priors[entry] = prior + (entry is self.dominant) + self._said(entry, entry.word)
+        return self.evidence.item(entry.row) + self._priors[entry]
 
     def _said(self, thing: Entry | str, word: str) -> float:
         """What the book adds: its neighbours agree, or the word is rare and may be a near miss."""
