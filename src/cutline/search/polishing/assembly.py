@@ -113,7 +113,7 @@ def assembled(sentence: Sentence, details: Sequence[Detail], link: Word = WITH) 
     last = next((each for each in reversed(details) if each.closes), None)
     places = sorted(by_place, key=lambda place: last is not None and place == last.place)
     groups = [listed(by_place[place]) + place for place in places]
-    pause = (COMMA,) if sentence.length > 5 or "backdrop" in parts else ()
+    pause = (COMMA,) if sentence.length > 5 or "backdrop" in parts or link != WITH else ()
     order = sorted(_AFTER, key=lambda role: last is not None and role == last.role)
     ending, comes_first = (
         sentence.last_phrase,

@@ -18,7 +18,7 @@ from cutline.search.polishing.colours import basic_colour, colours_of
 
 _ADVERB, _UNSEEN = 0.94, 0.9  # No evidence tells more of these.
 
-_IDLE, _EMPTY = 0.8, 0.4  # For words that are not false, but of little or no use.
+_IDLE, _EMPTY = 0.7, 0.4  # For words that are not false, but of little or no use.
 
 
 class Claim(NamedTuple):
@@ -37,6 +37,8 @@ def claims(sentence: Sentence, sight: Sight) -> Iterator[Claim]:
                 yield Claim(sigmoid(4.7 + 1.1 * _agreed(entry or head.text, sight)))
         elif head.text == "camera" and edits.is_fixed(sentence, phrase):
             yield Claim(_UNSEEN)  # The one that took the photo.
+        elif head.text == "room" and phrase.body == phrase.head and sentence.link(phrase) == "in":
+            yield Claim(_IDLE * sight.presence(head), entry)
         elif head.tag != "NAME":
             yield Claim(sight.presence(head), entry)
             if entry and sentence.is_plural(phrase) and entry.names[0].countable:
