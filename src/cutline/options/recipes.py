@@ -49,9 +49,10 @@ class Recipe:
 _EARLY_SWEEPS = (2, 3)
 _ENERGY = {"start": "sampled", "lm_temperature": 1.0, "fluency_weight": 1.0, "image_weight": 10.0}
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "gibbs": {},
+    "gibbs": {"screen": 24},
     "progressive": {
         "candidates": 600,
+        "screen": 40,
         "stage_sweeps": _EARLY_SWEEPS,
         "sweeps": 1,
         "lm_temperature": 0.2,
@@ -65,7 +66,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
     "hmc": {
         **_ENERGY,
         "image_weight": 20.0,
-        "screen": 24,
+        "screen": 40,
         "gradient_steps": 4,
         "step_size": 0.02,
     },

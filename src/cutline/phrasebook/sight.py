@@ -221,7 +221,7 @@ class Sight(Naming):
 
     def sentiment(self) -> str:
         """The mood of the image: positive, unless it is clearly otherwise."""
-        return "negative" if self.contrasts["happy"] < -0.018 else "positive"
+        return "negative" if self.contrasts["happy"] < -0.026 else "positive"
 
     def confidence(self, text: str, cosine: float) -> float:
         """From 0 to 1: high when the neighbours agree, each thing is there, and it matches."""

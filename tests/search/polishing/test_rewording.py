@@ -6,6 +6,8 @@ import pytest
 
 import cutline
 from cutline.english.phrases import parsed
+from cutline.phrasebook.lexicon import lexicon
+from cutline.search.polishing.edits import renamed
 from cutline.search.polishing.hedging import actions, itemised, without_verb
 
 
@@ -125,3 +127,9 @@ def test_a_required_size_takes_the_place_of_its_opposite(seen):
 def test_a_name_is_one_of_several_and_not_one_more(seen):
     text = caption(seen[0], edit="Cats on a couch.", include="Biscuit").text
     assert text.startswith("Cats, including Biscuit")
+
+
+def test_what_a_cup_holds_stays_singular(seen):
+    sentence, espresso = parsed("A cup of coffee."), lexicon().find("espresso", "drink")
+    result = renamed(sentence, sentence.phrases[1], espresso, seen[1].sight)
+    assert result.text == "A cup of espresso."

@@ -17,7 +17,6 @@ from cutline.search.polishing import edits
 from cutline.search.polishing.colours import basic_colour, colours_of
 
 _ADVERB, _UNSEEN = 0.94, 0.9  # No evidence tells more of these.
-
 _IDLE, _EMPTY = 0.7, 0.4  # For words that are not false, but of little or no use.
 
 

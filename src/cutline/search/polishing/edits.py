@@ -45,14 +45,15 @@ def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) 
         return None  # As in "a bread basket of bread".
     if entry.is_vague or (repeats and not (more_exact and phrase == sentence.subject)):
         return None
-    if "meal" in entry.classes and sentence.link(phrase) == "of" and not sentence.is_plural(phrase):
-        return None  # "A plate of food" does not become "a plate of dinners".
     if old and not entry.is_related(old):
         if sentence.at(phrase.end).text == "of" and not old.classes & entry.classes & HOLDERS:
             return None  # "A plate of rice" does not become "a fork of rice".
         link = sentence.at(phrase.start - 1).text
         if link in AROUND and sight.book.usage.takes(link, entry.word) < 0.05:
             return None
+    served = entry.kind == "drink" or "meal" in entry.classes
+    if served and sentence.link(phrase) == "of" and phrase.start == phrase.body:
+        return sentence.with_noun(phrase, Name(entry.word, "mass"))  # No "cup of espressos".
     return sentence.with_noun(phrase, entry.names[0])
 
 

@@ -18,12 +18,7 @@ _BEFORE_A_VERB = ("AUX", "CCONJ", "SCONJ", "PART", "PUNCT")
 _ENDINGS = ("indoors", "outdoors", "at night")
 _STOOD_ON = {"skis", "board", "bicycle", "motorcycle", "plate", "tray"}
 _CARRIED = ("object", "food", "drink", "clothing", "animal", "person")
-_GATHERED = (
-    "person",
-    "animal",
-    "place",
-    "object",
-)  # Subjects that other things can be listed with.
+_GATHERED = ("person", "animal", "place", "object")  # Subjects to list other things with.
 
 
 def actions(sentence: Sentence) -> list[int]:
@@ -60,10 +55,8 @@ def generalised(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
         # A runway is filed under roads, but nobody calls it one.
         loose = entry.kind == "place" and wider.word not in entry.word
         # A zebra's "adult" or "mother" is no person.
-        loose = loose or (
-            entry.kind == "person" and edits.subject_kind(sentence, sight) == "animal"
-        )
-        if not loose and not wider.is_vague and (wider.parent or entry.kind == "person"):
+        parent = entry.kind == "person" and edits.subject_kind(sentence, sight) == "animal"
+        if not (loose or parent or wider.is_vague) and (wider.parent or entry.kind == "person"):
             yield from filter(None, [edits.renamed(sentence, phrase, wider, sight)])
 
 
@@ -154,15 +147,10 @@ def _things_after(
         reached = sentence.group_end(first)
         for phrase, entry in edits.things(sentence, sight):
             sure = entry.is_thing and sight.entry_presence(entry) > _WORTH_KEEPING
-            a_game = phrase.start == verb + 1 and edits.is_fixed(
-                sentence, phrase
-            )  # "Playing ball".
-            if (
-                first.start <= phrase.start < reached
-                and sure
-                and not a_game
-                and entry.kind != "picture"
-            ):
+            # The ball of "playing ball" is no thing.
+            idiom = phrase.start == verb + 1 and edits.is_fixed(sentence, phrase)
+            telling = entry.kind != "picture" and not idiom
+            if first.start <= phrase.start < reached and sure and telling:
                 counts = sentence.head(first).text.removesuffix("s") in word_set("AMOUNT")
                 yield first, first if counts else phrase, entry
                 break
