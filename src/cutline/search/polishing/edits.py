@@ -51,8 +51,8 @@ def renamed(sentence: Sentence, phrase: NounPhrase, entry: Entry, sight: Sight) 
         link = sentence.at(phrase.start - 1).text
         if link in AROUND and sight.book.usage.takes(link, entry.word) < 0.05:
             return None
-    served = entry.kind == "drink" or "meal" in entry.classes
-    if served and sentence.link(phrase) == "of" and phrase.start == phrase.body:
+    served = phrase.start == phrase.body and (entry.kind == "drink" or "meal" in entry.classes)
+    if served and sentence.link(phrase) == "of" and not sentence.is_plural(phrase):
         return sentence.with_noun(phrase, Name(entry.word, "mass"))  # No "cup of espressos".
     return sentence.with_noun(phrase, entry.names[0])
 
