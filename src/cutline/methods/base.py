@@ -62,8 +62,8 @@ class MatcherMethod:
         """What the phrasebook and the lexicon make of each photo, worked out once."""
         if unseen := [photo for photo in photos if photo.sight is None]:
             vectors = self.see(unseen)
-            patches = torch.stack([photo.patches for photo in unseen if photo.patches is not None])
-            pixels = torch.stack([photo.pixels for photo in unseen])
+            patches = [photo.patches for photo in unseen if photo.patches is not None]
+            pixels = [photo.pixels for photo in unseen]
             sights = look(vectors, patches, pixels, self.matcher, self.options.memory)
             for photo, sight in zip(unseen, sights, strict=True):
                 photo.sight = sight

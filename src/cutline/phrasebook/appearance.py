@@ -63,9 +63,9 @@ class Appearance:
         }
         return np.select(list(exceptions.values()), list(map(COLOURS.index, exceptions)), named)
 
-    def palette(self, top: float = 1.0) -> dict[str, float]:
-        """The share of each colour, the commonest first, in the frame or its upper part."""
-        return _shares(self._named[: max(1, round(top * len(self._named)))])
+    def palette(self) -> dict[str, float]:
+        """The share of each colour in the frame, the commonest first."""
+        return _shares(self._named)
 
     def surround(self) -> dict[str, float]:
         """The same along the top and down both sides, where the background shows."""

@@ -260,7 +260,11 @@ def sigmoid(log_odds: float) -> float:
 
 
 def look(
-    vectors: Tensor, patches: Tensor, pixels: Tensor, matcher: Matcher, memory: str | None
+    vectors: Tensor,
+    patches: list[Tensor],
+    pixels: list[Tensor],
+    matcher: Matcher,
+    memory: str | None,
 ) -> list[Sight]:
     book = book_for(matcher, memory)
     scores = (

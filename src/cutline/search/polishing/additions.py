@@ -41,7 +41,7 @@ def additions(sentence: Sentence, sight: Sight) -> Iterator[Sentence]:
             fits = False
         elif link in word_set("beside"):
             fits = not sentence.has(*word_set("beside")) and (same_host or same_subject)
-        elif sight.book.usage.takes(link, offer.thing.word) < _USUAL and link in AROUND:
+        elif link in AROUND and sight.book.usage.takes(link, offer.thing.word) < _USUAL:
             fits = False  # "In the tracks" needs its bend.
         elif offer.thing.kind == "place":
             placed = any(entry.kind == "place" for entry in named)

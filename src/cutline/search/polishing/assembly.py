@@ -115,10 +115,8 @@ def assembled(sentence: Sentence, details: Sequence[Detail], link: Word = WITH) 
     groups = [listed(by_place[place]) + place for place in places]
     pause = (COMMA,) if sentence.length > 5 or "backdrop" in parts or link != WITH else ()
     order = sorted(_AFTER, key=lambda role: last is not None and role == last.role)
-    ending, comes_first = (
-        sentence.last_phrase,
-        parts.keys().isdisjoint(order[: order.index("other")]),
-    )
+    comes_first = parts.keys().isdisjoint(order[: order.index("other")])
+    ending = sentence.last_phrase
     if ending and sentence.link(ending) == link.text and comes_first:
         lead = listed([(), *groups])  # The list that the sentence has begun goes on.
     else:

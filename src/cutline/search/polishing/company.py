@@ -118,9 +118,9 @@ def _is_boxed_as(named: Entry, entry: Entry, boxed: Boxed, sight: Sight) -> bool
     siblings = named.general is entry.general and entry.general not in (None, entry.lineage[-1])
     if alike and (entry.kind in _ALIVE or siblings):
         return True
-    if sight.resembles(named, entry) or sight.layout is None:
-        return alike or sight.layout is not None
-    return alike and sight.layout.extent(named)[cells_in(boxed.boxes) > 1e-4].sum() > 0.5
+    if sight.layout and alike:
+        alike = bool(sight.layout.extent(named)[cells_in(boxed.boxes) > 1e-4].sum() > 0.5)
+    return alike or sight.resembles(named, entry)
 
 
 def _bystanders(boxed: Boxed) -> Iterator[Other]:
